@@ -1,0 +1,35 @@
+"""When two spellings of a label are the same label."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_NUMBER = re.compile(r"([+-]?)0*(\d+)(?:[.,](\d*?)0*)?", re.ASCII)
+_TRUTH_VALUES = {"true": "1", "false": "0"}
+
+
+def tidy(text: str) -> str:
+    """The text without stray spaces, and with each accent written one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def label_key(text: str) -> str:
+    """The same for `Yes` and ` yes`, and for `1`, `1.0` and `True`."""
+    key = tidy(text).casefold().replace("\N{MINUS SIGN}", "-")
+    number = _NUMBER.fullmatch(key)
+    if number is None:
+        return _TRUTH_VALUES.get(key, key)
+    sign, whole, fraction = number.groups()
+    digits = f"{whole}.{fraction}" if fraction else whole
+    return f"-{digits}" if sign == "-" and digits != "0" else digits
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """Sorted as a person would: numbers by value and first, `fold2` before `fold10`."""
+
+    def rank(name: str) -> tuple[float, list[str], str]:
+        key = label_key(name)
+        parts = [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", key)]
+        return float(key) if _NUMBER.fullmatch(key) else float("inf"), parts, name
+
+    return sorted(names, key=rank)
