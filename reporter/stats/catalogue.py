@@ -1,0 +1,58 @@
+"""Finds a metric by its key, averages included, and names those that lead a report."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from reporter.stats.metrics import METRICS, CountMetric, Metric, f_beta
+
+AVERAGES: Mapping[str, str] = MappingProxyType(
+    {
+        "macro": "every class counts alike",
+        "micro": "all decisions pooled",
+        "weighted": "classes count by their size",
+    }
+)
+
+MAIN_METRICS: Mapping[str, tuple[str, ...]] = MappingProxyType(
+    {
+        "binary": (
+            "expected_cost",
+            "recall",
+            "precision",
+            "specificity",
+            "f1",
+            "roc_auc",
+            "average_precision",
+            "brier",
+        ),
+        "multiclass": ("expected_cost", "accuracy", "balanced_accuracy", "f1_macro", "roc_auc_macro", "log_loss"),
+        "multilabel": ("expected_cost", "f1_macro", "f1_micro", "subset_accuracy", "hamming_loss", "roc_auc_macro"),
+    }
+)
+
+_BY_KEY: Mapping[str, Metric] = MappingProxyType({declared.key: declared for declared in METRICS})
+
+
+def split_key(key: str) -> tuple[str, str | None]:
+    """`f1_macro` gives ("f1", "macro"), and `f1` gives ("f1", None)."""
+    base, _, average = key.rpartition("_")
+    return (base, average) if average in AVERAGES else (key, None)
+
+
+def metric(key: str) -> Metric:
+    """The declaration behind a key; an average has that of the metric averaged."""
+    return _BY_KEY[split_key(key)[0]]
+
+
+def title(key: str) -> str:
+    average = split_key(key)[1]
+    return metric(key).title + (f", {average}" if average else "")
+
+
+def display_order(key: str) -> tuple[int, int]:
+    base, average = split_key(key)
+    return list(_BY_KEY).index(base), [None, *AVERAGES].index(average)
+
+
+def count_metrics(beta: float) -> list[CountMetric]:
+    return [f_beta(beta) if m.key == "f_beta" else m for m in METRICS if isinstance(m, CountMetric)]

@@ -1,0 +1,77 @@
+"""The four cells of a confusion matrix, as arrays whose axes may be replicates, thresholds or classes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
+    """NaN, which stands for undefined, where the denominator is zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(np.equal(denominator, 0), np.nan, np.divide(numerator, denominator))
+
+
+@dataclass(frozen=True)
+class Counts:
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array
+
+    @classmethod
+    def along(cls, by_class: Array) -> Self:
+        """From mass per (..., class, step of rising score) to counts at each cut, from flagging none to all."""
+        shape = (*by_class.shape[:-1], by_class.shape[-1] + 1)
+        flagged = np.zeros(shape)
+        np.cumsum(by_class[..., ::-1], axis=-1, out=flagged[..., 1:])
+        left = flagged[..., -1:] - flagged
+        return cls(tp=flagged[..., 1, :], fp=flagged[..., 0, :], fn=left[..., 1, :], tn=left[..., 0, :])
+
+    @classmethod
+    def stack(cls, parts: list["Counts"]) -> Self:
+        return cls(*(np.stack(cell, axis=-1) for cell in zip(*(part.cells for part in parts), strict=True)))
+
+    @property
+    def cells(self) -> tuple[Array, Array, Array, Array]:
+        return self.tp, self.fp, self.fn, self.tn
+
+    @property
+    def positives(self) -> Array:
+        return np.asarray(self.tp + self.fn)
+
+    @property
+    def negatives(self) -> Array:
+        return np.asarray(self.fp + self.tn)
+
+    @property
+    def flagged(self) -> Array:
+        return np.asarray(self.tp + self.fp)
+
+    @property
+    def cleared(self) -> Array:
+        return np.asarray(self.fn + self.tn)
+
+    @property
+    def total(self) -> Array:
+        return np.asarray(self.tp + self.fp + self.fn + self.tn)
+
+    def map(self, function: Callable[[Array], Array]) -> "Counts":
+        return Counts(*map(function, self.cells))
+
+    def __getitem__(self, index: Any) -> "Counts":
+        return self.map(lambda cell: cell[index])
+
+    def pooled(self) -> "Counts":
+        return self.map(lambda cell: cell.sum(axis=-1))
+
+    def swapped(self) -> "Counts":
+        """The same decisions, with the other class as the positive one."""
+        return Counts(tp=self.tn, fp=self.fn, fn=self.fp, tn=self.tp)
+
+    def scaled(self, negative: Array, positive: Array) -> "Counts":
+        return Counts(self.tp * positive, self.fp * negative, self.fn * positive, self.tn * negative)

@@ -1,0 +1,394 @@
+"""Every metric, declared once. The order here is the order of the report's tables and glossary."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Literal
+
+import numpy as np
+
+from reporter.stats import formulas
+from reporter.stats.counts import Array, Counts, ratio
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    key: str
+    title: str
+    better: Literal["higher", "lower"] | None  # None: nearer `ideal`, so it cannot rank models
+    hint: str  # a few words, under the title in a table
+    meaning: str
+    written: str  # the formula; {tp}, {fp}, {fn}, {tn} and {beta} stand for a report's own numbers
+    undefined_when: str = "there are no cases"
+    span: tuple[float, float] = (0, 1)
+    ideal: float | None = None
+    money: bool = False  # in the config's cost unit
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountMetric(Metric):
+    """A function of the confusion matrix, so it has a value at every threshold, replicate and class."""
+
+    formula: Callable[[Counts], Array]
+    out_of: Callable[[Counts], Array]  # the cases that it rests on
+    proportion: bool = False  # of `out_of`, so that Wilson's interval is exact
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveMetric(Metric):
+    """A function of the true and false positives at every threshold."""
+
+    formula: Callable[[Array, Array], Array]
+
+
+def proportion(part: Callable[[Counts], Array], whole: Callable[[Counts], Array], **words: str) -> CountMetric:
+    return CountMetric(formula=lambda c: ratio(part(c), whole(c)), out_of=whole, proportion=True, **words)  # type: ignore[arg-type]
+
+
+def _rarer_class(c: Counts) -> Array:
+    return np.asarray(np.minimum(c.positives, c.negatives))
+
+
+NO_POSITIVES, NO_NEGATIVES = "no case is positive", "no case is negative"
+ONE_CLASS = "only one class occurs"
+
+EXPECTED_COST = Metric(
+    key="expected_cost",
+    title="Expected cost per case",
+    better="lower",
+    hint="on new cases; lower is better",
+    meaning="What the model's decisions should cost per case on new data. A threshold chosen on the test cases "
+    "looks better on them than it will on others, and this figure has that flattery taken out.",
+    written="cost per case + the flattery of a threshold chosen on these cases",
+    span=(0, inf),
+    money=True,
+)
+COST_PER_CASE = replace(
+    EXPECTED_COST,
+    key="cost_per_case",
+    title="Cost per case",
+    hint="on these cases",
+    meaning="The total cost divided by the number of cases.",
+    written="total cost ÷ cases",
+)
+TOTAL_COST = replace(
+    COST_PER_CASE,
+    key="total_cost",
+    title="Total cost",
+    meaning="What the model's decisions on the test cases cost, added up.",
+    written="the sum of each decision's cost",
+)
+SAVING = Metric(
+    key="saving",
+    title="Saving per case",
+    better="higher",
+    hint="against using no model",
+    meaning="How much less the model should cost per case than the cheapest way of treating every case alike.",
+    written="cost without a model − expected cost",
+    span=(-inf, inf),
+    money=True,
+)
+RECALL = proportion(
+    lambda c: c.tp,
+    lambda c: c.positives,
+    key="recall",
+    title="Recall",
+    better="higher",
+    hint="share of positives found",
+    meaning="Of the positive cases, the share that the model flagged. Also called sensitivity.",
+    written="{tp} ÷ ({tp} + {fn})",
+    undefined_when=NO_POSITIVES,
+)
+PRECISION = proportion(
+    lambda c: c.tp,
+    lambda c: c.flagged,
+    key="precision",
+    title="Precision",
+    better="higher",
+    hint="share of flags that are right",
+    meaning="Of the cases that the model flagged, the share that were positive.",
+    written="{tp} ÷ ({tp} + {fp})",
+    undefined_when="the model flagged nothing",
+)
+SPECIFICITY = proportion(
+    lambda c: c.tn,
+    lambda c: c.negatives,
+    key="specificity",
+    title="Specificity",
+    better="higher",
+    hint="share of negatives left alone",
+    meaning="Of the negative cases, the share that the model left alone.",
+    written="{tn} ÷ ({tn} + {fp})",
+    undefined_when=NO_NEGATIVES,
+)
+NPV = proportion(
+    lambda c: c.tn,
+    lambda c: c.cleared,
+    key="npv",
+    title="Negative predictive value",
+    better="higher",
+    hint="share of unflagged cases that are negative",
+    meaning="Of the cases that the model left alone, the share that were negative.",
+    written="{tn} ÷ ({tn} + {fn})",
+    undefined_when="the model flagged everything",
+)
+FALSE_POSITIVE_RATE = proportion(
+    lambda c: c.fp,
+    lambda c: c.negatives,
+    key="false_positive_rate",
+    title="False positive rate",
+    better="lower",
+    hint="false alarms (type I errors)",
+    meaning="Of the negative cases, the share flagged by mistake. Such a false alarm is a type I error.",
+    written="{fp} ÷ ({fp} + {tn})",
+    undefined_when=NO_NEGATIVES,
+)
+FALSE_NEGATIVE_RATE = proportion(
+    lambda c: c.fn,
+    lambda c: c.positives,
+    key="false_negative_rate",
+    title="False negative rate",
+    better="lower",
+    hint="misses (type II errors)",
+    meaning="Of the positive cases, the share that the model missed. Such a miss is a type II error.",
+    written="{fn} ÷ ({fn} + {tp})",
+    undefined_when=NO_POSITIVES,
+)
+FLAGGED = replace(
+    proportion(
+        lambda c: c.flagged,
+        lambda c: c.total,
+        key="flagged",
+        title="Share flagged",
+        better="lower",
+        hint="the workload",
+        meaning="The share of all cases that the model flagged, rightly or not.",
+        written="({tp} + {fp}) ÷ ({tp} + {fp} + {fn} + {tn})",
+    ),
+    better=None,
+)
+ACCURACY = proportion(
+    lambda c: c.tp + c.tn,
+    lambda c: c.total,
+    key="accuracy",
+    title="Accuracy",
+    better="higher",
+    hint="share of decisions that are right",
+    meaning="The share of all decisions that were right. It flatters a model when one class is rare.",
+    written="({tp} + {tn}) ÷ ({tp} + {fp} + {fn} + {tn})",
+)
+ERROR_RATE = proportion(
+    lambda c: c.fp + c.fn,
+    lambda c: c.total,
+    key="error_rate",
+    title="Error rate",
+    better="lower",
+    hint="share of decisions that are wrong",
+    meaning="The share of all decisions that were wrong.",
+    written="({fp} + {fn}) ÷ ({tp} + {fp} + {fn} + {tn})",
+)
+BALANCED_ACCURACY = CountMetric(
+    key="balanced_accuracy",
+    title="Balanced accuracy",
+    better="higher",
+    hint="accuracy if classes were equally common",
+    meaning="The share of each class that the model got right, averaged over the classes.",
+    written="(recall + specificity) ÷ 2",
+    undefined_when=ONE_CLASS,
+    formula=lambda c: (RECALL.formula(c) + SPECIFICITY.formula(c)) / 2,
+    out_of=_rarer_class,
+)
+F1 = CountMetric(
+    key="f1",
+    title="F1",
+    better="higher",
+    hint="balance of precision and recall",
+    meaning="One number for precision and recall, which is high only when both are.",
+    written="2 × {tp} ÷ (2 × {tp} + {fp} + {fn})",
+    undefined_when="no case is positive or flagged",
+    formula=lambda c: formulas.f_score(c, 1),
+    out_of=lambda c: c.positives + c.fp,
+)
+
+
+def f_beta(beta: float) -> CountMetric:
+    return replace(
+        F1,
+        key="f_beta",
+        title="F-beta",
+        hint="F1, with recall weighted by β",
+        meaning="Like F1, but recall counts β times as much as precision.",
+        written="(1 + {beta}²) × {tp} ÷ ((1 + {beta}²) × {tp} + {beta}² × {fn} + {fp})",
+        formula=lambda c: formulas.f_score(c, beta),
+    )
+
+
+MCC = CountMetric(
+    key="mcc",
+    title="Matthews correlation",
+    better="higher",
+    hint="MCC: 0 is guessing, 1 is perfect",
+    meaning="How closely the decisions follow the truth: 1 is perfect, 0 is guessing and −1 is always wrong.",
+    written="({tp} × {tn} − {fp} × {fn}) ÷ √(the product of the row and column totals)",
+    undefined_when="only one class occurs or is predicted",
+    span=(-1, 1),
+    formula=lambda c: formulas.mcc(formulas.both_classes(c)),
+    out_of=_rarer_class,
+)
+KAPPA = CountMetric(
+    key="kappa",
+    title="Cohen's kappa",
+    better="higher",
+    hint="accuracy beyond chance",
+    meaning="How far accuracy gets from that of guessing (0) towards perfect (1).",
+    written="(accuracy − accuracy by chance) ÷ (1 − accuracy by chance)",
+    undefined_when="only one class occurs and is predicted",
+    span=(-1, 1),
+    formula=lambda c: formulas.kappa(formulas.both_classes(c)),
+    out_of=_rarer_class,
+)
+LIFT = CountMetric(
+    key="lift",
+    title="Lift",
+    better="higher",
+    hint="precision against picking at random",
+    meaning="How many times more often a flagged case is positive than a case picked at random.",
+    written="precision ÷ share of positives",
+    undefined_when="no case is positive, or none is flagged",
+    span=(0, inf),
+    formula=lambda c: ratio(RECALL.formula(c), FLAGGED.formula(c)),
+    out_of=lambda c: c.flagged,
+)
+POSITIVE_LIKELIHOOD_RATIO = CountMetric(
+    key="positive_likelihood_ratio",
+    title="Positive likelihood ratio",
+    better="higher",
+    hint="how much a flag raises the odds",
+    meaning="A flag multiplies the odds that a case is positive by this much.",
+    written="recall ÷ false positive rate",
+    undefined_when="there is no false alarm, or no positive case",
+    span=(0, inf),
+    formula=lambda c: ratio(RECALL.formula(c), FALSE_POSITIVE_RATE.formula(c)),
+    out_of=_rarer_class,
+)
+NEGATIVE_LIKELIHOOD_RATIO = CountMetric(
+    key="negative_likelihood_ratio",
+    title="Negative likelihood ratio",
+    better="lower",
+    hint="how much no flag lowers the odds",
+    meaning="The lack of a flag multiplies the odds that a case is positive by this much.",
+    written="false negative rate ÷ specificity",
+    undefined_when="no negative case is left alone, or no case is positive",
+    span=(0, inf),
+    formula=lambda c: ratio(FALSE_NEGATIVE_RATE.formula(c), SPECIFICITY.formula(c)),
+    out_of=_rarer_class,
+)
+ROC_AUC = CurveMetric(
+    key="roc_auc",
+    title="ROC AUC",
+    better="higher",
+    hint="ranking: 0.5 is guessing, 1 is perfect",
+    meaning="How often a positive case scores above a negative one, whatever the threshold. Guessing gives 0.5.",
+    written="the area under the ROC curve",
+    undefined_when=ONE_CLASS,
+    formula=formulas.roc_auc,
+)
+AVERAGE_PRECISION = CurveMetric(
+    key="average_precision",
+    title="Average precision",
+    better="higher",
+    hint="ranking, when positives are rare",
+    meaning="Precision averaged over all levels of recall. Guessing gives the share of positives.",
+    written="the sum of precision × the rise in recall, over all thresholds",
+    undefined_when=NO_POSITIVES,
+    formula=formulas.average_precision,
+)
+ROC_AUC_OVO = Metric(
+    key="roc_auc_ovo",
+    title="ROC AUC, one against one",
+    better="higher",
+    hint="how well pairs of classes are told apart",
+    meaning="The ROC AUC of telling one class from one other, averaged over all pairs of classes.",
+    written="the mean AUC over ordered pairs of classes",
+    undefined_when=ONE_CLASS,
+)
+TOP_K_ACCURACY = Metric(
+    key="top_k_accuracy",
+    title="Top-k accuracy",
+    better="higher",
+    hint="truth among the k likeliest classes",
+    meaning="The share of cases whose true class is among the k that the model scored highest.",
+    written="cases with the truth in the top k ÷ cases",
+)
+HAMMING_LOSS = Metric(
+    key="hamming_loss",
+    title="Hamming loss",
+    better="lower",
+    hint="share of single labels that are wrong",
+    meaning="Of all yes-or-no decisions, one for each case and label, the share that were wrong.",
+    written="wrong labels ÷ (cases × labels)",
+)
+SUBSET_ACCURACY = Metric(
+    key="subset_accuracy",
+    title="Subset accuracy",
+    better="higher",
+    hint="share of cases with every label right",
+    meaning="The share of cases on which the model got every label right.",
+    written="cases with no wrong label ÷ cases",
+)
+BRIER = Metric(
+    key="brier",
+    title="Brier score",
+    better="lower",
+    hint="error of the probabilities; lower is better",
+    meaning="How far the probabilities were from what happened. 0 is perfect.",
+    written="the mean of (probability − outcome)²",
+    span=(0, inf),
+)
+LOG_LOSS = replace(
+    BRIER,
+    key="log_loss",
+    title="Log loss",
+    hint="punishes confident mistakes",
+    meaning="Like the Brier score, but far harder on a model that is sure and wrong.",
+    written="the mean of −ln(probability given to the truth)",
+)
+ECE = Metric(
+    key="ece",
+    title="Calibration error",
+    better="lower",
+    hint="gap between predicted and observed",
+    meaning="The average gap between the predicted probability and how often the prediction came true.",
+    written="the mean of |predicted − observed| over ten equal ranges of probability, by their cases",
+)
+CALIBRATION_INTERCEPT = Metric(
+    key="calibration_intercept",
+    title="Calibration intercept",
+    better=None,
+    ideal=0,
+    hint="0 is ideal",
+    meaning="Below 0, the probabilities are too high on the whole; above 0, too low.",
+    written="a in logit(outcome) = a + logit(probability)",
+    undefined_when=ONE_CLASS,
+    span=(-inf, inf),
+)
+CALIBRATION_SLOPE = replace(
+    CALIBRATION_INTERCEPT,
+    key="calibration_slope",
+    title="Calibration slope",
+    ideal=1,
+    hint="1 is ideal",
+    meaning="Below 1, the probabilities are too extreme; above 1, too timid.",
+    written="b in logit(outcome) = a + b × logit(probability)",
+    undefined_when="the scores are all alike, or the classes' scores do not overlap",
+)
+
+METRICS: tuple[Metric, ...] = (
+    *(EXPECTED_COST, COST_PER_CASE, TOTAL_COST, SAVING),
+    *(RECALL, PRECISION, SPECIFICITY, NPV, FALSE_POSITIVE_RATE, FALSE_NEGATIVE_RATE, FLAGGED),
+    *(ACCURACY, ERROR_RATE, BALANCED_ACCURACY, F1, f_beta(2), MCC, KAPPA),
+    *(LIFT, POSITIVE_LIKELIHOOD_RATIO, NEGATIVE_LIKELIHOOD_RATIO),
+    *(TOP_K_ACCURACY, HAMMING_LOSS, SUBSET_ACCURACY),
+    *(ROC_AUC, AVERAGE_PRECISION, ROC_AUC_OVO),
+    *(BRIER, LOG_LOSS, ECE, CALIBRATION_INTERCEPT, CALIBRATION_SLOPE),
+)
