@@ -1,0 +1,104 @@
+"""The Python API, and the one place where the stages are joined."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reporter import documents, outputs, stored, tidy, tracking
+from reporter.config import Config, load_config
+from reporter.errors import Problem, ReporterError
+from reporter.formats import FORMATS
+from reporter.results import Results
+from reporter.style import house_style, templates_folder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """An evaluation's `results`, and the ways to look at them. In a notebook it displays as the page."""
+
+    results: Results
+    templates: Path | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate holds; true where there are none."""
+        return all(gate.passed for gate in self.results.gates)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What results.json holds."""
+        return self.results.model_dump(mode="json")
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each metric of each model: overall, for each class and for each slice."""
+        import pandas as pd
+
+        frame = pd.DataFrame(tidy.rows(self.results), columns=list(tidy.COLUMNS))
+        return frame.astype(dict.fromkeys(("value", "low", "high"), float))
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Writes the format that the name ends in: .html, .pdf, .md, .json or .csv."""
+        file = Path(path).expanduser()
+        kind = file.suffix.lower().removeprefix(".")
+        if kind not in FORMATS:
+            endings = ", ".join(f".{name}" for name in FORMATS)
+            raise ReporterError(
+                Problem(str(file), "does not say which format to write.", f"End it in one of {endings}.")
+            )
+        outputs.save(file, documents.render(kind, self.results, self.templates))
+        return file
+
+    def log_to_mlflow(self, run_id: str | None = None, formats: tuple[str, ...] = ("html", "json")) -> None:
+        """Logs the metrics and the documents to that MLflow run, or to the active one."""
+        if unknown := set(formats) - set(FORMATS):
+            raise ReporterError(Problem("formats", f"{min(unknown)} is not one of {', '.join(FORMATS)}."))
+        made = {kind: documents.render(kind, self.results, self.templates) for kind in formats}
+        tracking.log(self.results, made, run_id)
+
+    def __repr__(self) -> str:
+        from reporter.render.terminal import render_terminal
+
+        return render_terminal(self.results)
+
+    def _repr_html_(self) -> str:
+        from reporter.render.html import render_notebook
+
+        return render_notebook(self.results, self.templates)
+
+
+def evaluate(config: str | os.PathLike[str] | Mapping[str, Any]) -> Report:
+    """Evaluates a YAML config, or a dict of the same shape whose `predictions` may be frames or arrays.
+
+    Writes nothing. Raises `ReporterError` where the config or an input is wrong.
+    """
+    return evaluate_config(load_config(config))
+
+
+def compare(y_true: Any, predictions: Mapping[str, Any], **settings: Any) -> Report:
+    """Evaluates each model's scores or labels, by name, against `y_true`. `settings` are keys of the config."""
+    if not isinstance(predictions, Mapping):
+        raise ReporterError(Problem("predictions", "must be a dict by model name.", 'Pass {"my model": scores}.'))
+    models = [{"name": name, "predictions": values} for name, values in predictions.items()]
+    return evaluate({**settings, "truth": y_true, "models": models})
+
+
+def load(path: str | os.PathLike[str], templates: str | os.PathLike[str] | None = None) -> Report:
+    """Opens a results.json or a kept run. The prediction files are not needed."""
+    return Report(stored.read(Path(path).expanduser(), Results), Path(templates) if templates else None)
+
+
+def evaluate_config(config: Config, progress: Callable[[str], None] = lambda _: None) -> Report:
+    from reporter.evaluation import evaluate_dataset
+    from reporter.inputs import read_dataset
+    from reporter.provenance import with_provenance
+
+    templates = templates_folder(config)
+    style = house_style(config, templates)
+    with tracking.downloaded(config, progress) as local:
+        dataset = read_dataset(local, progress=progress)
+    results = evaluate_dataset(dataset, local, progress=progress).model_copy(update={"style": style})
+    return Report(with_provenance(results, local, dataset.sources), templates)

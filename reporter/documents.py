@@ -1,0 +1,34 @@
+"""Results as the bytes of each format. A renderer is imported only when its format is wanted."""
+
+import warnings
+from pathlib import Path
+
+from reporter import stored, tidy
+from reporter.results import Results
+
+
+def render(kind: str, results: Results, templates: Path | None) -> bytes:
+    match kind:
+        case "json":
+            return stored.to_json(results).encode()
+        case "csv":
+            return tidy.to_csv(results).encode()
+        case "md":
+            from reporter.render.markdown import render_markdown
+
+            return _stamped(render_markdown(results), results)
+        case "html":
+            from reporter.render.html import render_html
+
+            return _stamped(render_html(results, templates), results)
+        case _:
+            from reporter.render.pdf import render_pdf
+
+            pdf = render_pdf(results, stored.to_json(results).encode(), templates)
+            for warning in pdf.warnings:
+                warnings.warn(warning, stacklevel=3)
+            return pdf.content
+
+
+def _stamped(text: str, results: Results) -> bytes:
+    return f"{text.rstrip()}\n\n<!-- {stored.stamp(results)} -->\n".encode()

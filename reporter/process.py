@@ -1,0 +1,83 @@
+"""What the command does to its own process for speed, which a library may not do to its caller's."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, NoReturn, Self
+
+from reporter.errors import Problem, ReporterError
+
+
+def tune() -> None:
+    """A run is short and makes little cyclic garbage, and idle BLAS threads would spin on the worker's core."""
+    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def leave(status: int) -> NoReturn:
+    """Exits without taking the interpreter apart, which would take a third of a second."""
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
+
+
+class Worker:
+    """A second process that calls `prepare` at once, and later one function that it is handed."""
+
+    def __init__(self, prepare: Callable[[], None]) -> None:
+        # Forking is the quicker start, and safe while this process has no threads, but only on Linux.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(prepare, theirs), daemon=True)
+        self._process.start()
+        theirs.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.join()
+
+    def begin(self, function: Callable[..., Any], *arguments: object) -> None:
+        with suppress(OSError):  # `result` says that the process has ended
+            self._pipe.send((function, arguments))
+
+    def result(self) -> Any:
+        try:
+            outcome = self._pipe.recv()
+        except (EOFError, OSError):
+            remedy = "It may have run out of memory."
+            raise ReporterError(Problem("", "The process that lays out the PDF was ended.", remedy)) from None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+
+def _serve(prepare: Callable[[], None], pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    tune()
+    with suppress(Exception):  # the function meets the same fault, and reports it
+        prepare()
+    with suppress(EOFError, OSError):
+        function, arguments = pipe.recv()
+        try:
+            outcome = function(*arguments)
+        except Exception as error:
+            outcome = error
+        pipe.send(outcome)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)

@@ -1,0 +1,42 @@
+"""Every metric as one row of a long table."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from reporter.results import Metrics, Results
+from reporter.stored import run_id
+
+COLUMNS = ("run_id", "model", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "reason")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+Cell = str | float | None
+
+
+def rows(results: Results) -> Iterator[tuple[Cell, ...]]:
+    for place, metrics in _places(results):
+        for key, estimate in metrics.items():
+            yield run_id(results), *place, key, estimate.value, estimate.low, estimate.high, estimate.reason
+
+
+def to_csv(results: Results) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([COLUMNS, *(map(_as_text, row) for row in rows(results))])
+    return text.getvalue()
+
+
+def _places(results: Results) -> Iterator[tuple[tuple[Cell, ...], Metrics]]:
+    for model in results.models:
+        yield (model.name, None, None, None), model.metrics
+        for name, metrics in model.classes.items():
+            yield (model.name, None, None, name), metrics
+    for group in results.slices:
+        for sliced in group.models:
+            yield (sliced.name, group.column, group.value, None), sliced.metrics
+
+
+def _as_text(cell: Cell) -> Cell:
+    """A leading quote stops a spreadsheet from running a name as a formula. A label such as -1 needs none."""
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) and not cell.removeprefix("-").isdecimal():
+        return f"'{cell}"
+    return cell
