@@ -29,6 +29,7 @@ def for_stored_run(run_id: str) -> Path:
 
 
 def _beyond_working_directory(folder: Path) -> tuple[str, ...]:
-    parts = folder.resolve().parts
-    shared = os.path.commonprefix([parts, Path.cwd().parts])
-    return parts[max(len(shared), 1) :]
+    """The parts of a path after those that it shares with the working directory."""
+    place, here = folder.resolve(), Path.cwd()
+    shared = next((parent for parent in (here, *here.parents) if place.is_relative_to(parent)), place.anchor)
+    return place.relative_to(shared).parts
