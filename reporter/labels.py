@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 
-_NUMBER = re.compile(r"([+-]?)0*(\d+)(?:[.,](\d*?)0*)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?\d+((\.|,(?!\d{3}$))\d*(e[+-]\d\d)?)?", re.ASCII)
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 
 
@@ -16,12 +17,12 @@ def tidy(text: str) -> str:
 def label_key(text: str) -> str:
     """The same for `Yes` and ` yes`, and for `1`, `1.0` and `True`."""
     key = tidy(text).casefold().replace("\N{MINUS SIGN}", "-")
-    number = _NUMBER.fullmatch(key)
-    if number is None:
+    if not _NUMBER.fullmatch(key):
         return _TRUTH_VALUES.get(key, key)
-    sign, whole, fraction = number.groups()
-    digits = f"{whole}.{fraction}" if fraction else whole
-    return f"-{digits}" if sign == "-" and digits != "0" else digits
+    key = key.replace(",", ".")
+    number = Decimal(key)
+    # Fractions keep their digits: 1.1 and 1.10 are different codes.
+    return f"{number.to_integral_value():zf}" if number == number.to_integral_value() else key
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
@@ -29,7 +30,7 @@ def natural_order(names: Iterable[str]) -> list[str]:
 
     def rank(name: str) -> tuple[float, list[str], str]:
         key = label_key(name)
-        parts = [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", key)]
+        parts = [part.zfill(30) if part.isdecimal() else part for part in re.split(r"(\d+)", key)]
         return float(key) if _NUMBER.fullmatch(key) else float("inf"), parts, name
 
     return sorted(names, key=rank)

@@ -1,135 +1,233 @@
 """What a config may say."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
+from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, model_validator
 
+from reporter.config.values import (
+    AS_NUMBER,
+    Amount,
+    Keyword,
+    Keywords,
+    Name,
+    Names,
+    Number,
+    Settings,
+    Share,
+    Table,
+    Text,
+    Where,
+    Whole,
+    as_list,
+    keyword,
+)
+from reporter.config.yaml_file import KeyPath, Lines
 from reporter.errors import Problem
+
+MAX_MODELS = 500
+MAX_SLICE_COLUMNS = 50
 
 Task = Literal["binary", "multiclass", "multilabel"]
 ScoreType = Literal["probability", "logit", "rank"]
-KeyPath = tuple[str | int, ...]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+def _is_word(value: Any) -> bool:
+    return isinstance(value, str) and re.match(r"\s*([^\W\d]|\.[^\W\d])", value) is not None
 
 
 class ColumnCost(Settings):
-    column: str
-    times: float = 1
+    column: Name = Field(description="The column that holds each row's cost.")
+    times: Amount = Field(1, description="What the column is multiplied by.")
+
+
+# A union's tags are in angle brackets, so that a message can leave them out of the key's path.
+Cost = Annotated[
+    Annotated[Amount, Tag("<number>")] | Annotated[ColumnCost, Tag("<column>")],
+    Discriminator(lambda value: "<column>" if isinstance(value, Mapping | ColumnCost) else "<number>"),
+    BeforeValidator(
+        lambda value: {"column": value} if _is_word(value) else value, json_schema_input_type=float | str | ColumnCost
+    ),
+]
 
 
 class CellCosts(Settings):
-    false_positive: float | ColumnCost = 1
-    false_negative: float | ColumnCost = 1
-    true_positive: float | ColumnCost = 0
-    true_negative: float | ColumnCost = 0
+    false_positive: Cost = Field(1, description="The cost of a false alarm: a number or a column.")
+    false_negative: Cost = Field(1, description="The cost of a miss: a number or a column.")
+    true_positive: Cost = Field(0, description="The cost of a positive that is caught. A negative cost is a gain.")
+    true_negative: Cost = Field(0, description="The cost of a negative that is left alone.")
 
 
 class Costs(CellCosts):
-    unit: str = ""
-    matrix: dict[str, dict[str, float]] | None = None
-    labels: dict[str, CellCosts] = {}
+    unit: Text = Field("", description="What costs are counted in, such as EUR.")
+    matrix: dict[Name, dict[Name, Amount]] | None = Field(
+        None, description="Multiclass: true class, then predicted class, then cost. An error left out costs 1."
+    )
+    labels: dict[Name, CellCosts] = Field({}, description="Multilabel: the costs of single labels.")
 
 
 class Target(Settings):
     """Exactly one of these."""
 
-    min_recall: float | None = None
-    min_precision: float | None = None
-    min_specificity: float | None = None
-    max_flagged: float | None = None
+    min_recall: Share | None = Field(None, description="Catch at least this share of the positives.")
+    min_precision: Share | None = Field(None, description="At least this share of the flagged cases is positive.")
+    min_specificity: Share | None = Field(None, description="Leave at least this share of the negatives alone.")
+    max_flagged: Share | None = Field(None, description="Flag at most this share of all cases.")
+
+    @model_validator(mode="after")
+    def _has_one_aim(self) -> "Target":
+        if len(self.model_fields_set) != 1:
+            raise ValueError(f"needs exactly one aim\nKeep one of {', '.join(Target.model_fields)}.")
+        return self
 
 
-Threshold = float | Literal["least_cost", "best_f1"] | Target
+def _threshold_kind(value: Any) -> str:
+    if isinstance(value, Mapping | Target):
+        return "<target>"
+    return "<rule>" if _is_word(value) else "<number>"
+
+
+def _thresholds_kind(value: Any) -> str:
+    is_by_label = isinstance(value, Mapping) and value and not any(keyword(key) in Target.model_fields for key in value)
+    is_misspelt_target = is_by_label and all(re.match("(min|max)_(rec|pre|spe|fla)", keyword(str(k))) for k in value)
+    return "<by label>" if is_by_label and not is_misspelt_target else "<one>"
+
+
+Threshold = Annotated[
+    Annotated[Number, Tag("<number>")]
+    | Annotated[Literal["least_cost", "best_f1"], Keyword, Tag("<rule>")]
+    | Annotated[Target, Tag("<target>")],
+    Discriminator(_threshold_kind),
+]
+Thresholds = Annotated[
+    Annotated[Threshold, Tag("<one>")] | Annotated[dict[Name, Threshold], Tag("<by label>")],
+    Discriminator(_thresholds_kind),
+]
 
 
 class Columns(Settings):
-    id: list[str] | None = None
-    truth: str | None = None
-    score: str | None = None
-    prediction: str | None = None
-    scores: dict[str, str] | None = None
-    weight: str | None = None
-    count: str | None = None
-    cluster: str | None = None
-    fold: str | None = None
+    id: Names | None = Field(None, description="The column or columns that name a row. `[]` matches by position.")
+    truth: Name | None = Field(None, description="The true label.")
+    score: Name | None = Field(None, description="The positive class's score, or a list of scores in each cell.")
+    prediction: Name | None = Field(None, description="The predicted label.")
+    confidence: Name | None = Field(None, description="The probability of the predicted label, whichever that is.")
+    scores: dict[Name, Name] | None = Field(None, min_length=1, description="Each class, and its score's column.")
+    weight: Name | None = Field(None, description="How much a row matters.")
+    count: Name | None = Field(None, description="How many cases a row stands for.")
+    cluster: Name | None = Field(None, description="The group of rows that are not independent, such as a patient.")
+    fold: Name | None = Field(None, description="The cross-validation fold.")
 
 
 class FourCounts(Settings):
-    tp: int
-    fn: int
-    tn: int
-    fp: int
+    tp: Whole = Field(description="Positives that were flagged.")
+    fn: Whole = Field(description="Positives that were missed.")
+    tn: Whole = Field(description="Negatives that were left alone.")
+    fp: Whole = Field(description="Negatives that were flagged.")
+
+
+Params = Annotated[
+    Annotated[dict[Text, Any], Tag("<inline>")] | Annotated[Text, Tag("<file>")],
+    Discriminator(lambda value: "<inline>" if isinstance(value, Mapping) else "<file>"),
+]
 
 
 class Model(Settings):
-    name: str
-    predictions: Any = None
-    counts: FourCounts | None = None
-    validation: Any = None
-    threshold: Threshold | dict[str, Threshold] | None = None
-    columns: Columns = Columns()
-    where: dict[str, list[str]] = {}
-    sheet: str | None = None
-    score_type: ScoreType | None = None
-    lower_is_positive: bool | None = None
-    params: dict[str, Any] | str = {}
+    name: Name = Field("", description="What the report calls the model. Left out, it comes from the path.")
+    predictions: Table = Field(None, description="A file, a folder of parts, a glob or a list of files.")
+    counts: FourCounts | None = Field(None, description="A confusion matrix, in place of `predictions`.")
+    validation: Table = Field(None, description="Predictions on other rows, on which the threshold is chosen.")
+    threshold: Thresholds | None = Field(None, description="This model's own threshold.")
+    columns: Columns = Field(default_factory=Columns, description="This model's own column names.")
+    where: Where = Field({}, description="This model's own row filter, on top of the common one.")
+    sheet: Name | None = Field(None, description="This model's own sheet.")
+    score_type: Annotated[ScoreType, Keyword] | None = Field(None, description="This model's own type of score.")
+    lower_is_positive: bool | None = Field(None, description="This model's own direction of score.")
+    params: Params = Field({}, description="Its parameters, or a JSON or YAML file of them.")
+
+
+def _model_list(value: Any) -> Any:
+    """A path stands for a model, and `{name: path}` for a list of them."""
+
+    def spelt_out(model: Any) -> Any:
+        is_settings = isinstance(model, Mapping) and any(keyword(key) in Model.model_fields for key in model)
+        return model if is_settings or isinstance(model, Model) else {"predictions": model}
+
+    if isinstance(value, Mapping) and spelt_out(value) is not value:
+        return [{"name": name, **spelt_out(model)} for name, model in value.items()]
+    return [model if isinstance(model, Mapping) else spelt_out(model) for model in as_list(value)]
 
 
 class Gate(Settings):
-    metric: str
-    min: float | None = None
-    max: float | None = None
-    no_worse_than: str | None = None
-    margin: float = 0
-    confident: bool = False
-    model: str | None = None
-    per_slice: bool = False
+    metric: Annotated[str, Keyword] = Field(description="The key of the metric to judge.")
+    min: Number | None = Field(None, description="The lowest value that passes.")
+    max: Number | None = Field(None, description="The highest value that passes.")
+    no_worse_than: Name | None = Field(None, description="The model to keep up with.")
+    margin: Annotated[float, Field(ge=0), AS_NUMBER] = Field(0, description="By how much it may trail that model.")
+    confident: bool = Field(False, description="Judge the unfavourable end of the interval, not the value.")
+    model: Name | None = Field(None, description="The model to judge. Left out, every model but the baseline.")
+    per_slice: bool = Field(False, description="Judge each group of each slice.")
+
+
+def _paper(value: Any) -> Any:
+    return value.strip().capitalize() if isinstance(value, str) else value
 
 
 class Style(Settings):
-    sections: list[str] | None = None
-    metrics: list[str] | None = None
-    author: str = ""
-    logo: str | None = None
-    accent: str | None = Field(None, pattern=r"^#[0-9a-fA-F]{6}$")
-    paper: Literal["A4", "Letter"] = "A4"
-    templates: str | None = None
+    sections: Keywords | None = Field(None, description="The sections to show, in order.")
+    metrics: Keywords | None = Field(None, description="The metrics to show side by side, in order.")
+    author: Text = Field("", description="Who signs the report.")
+    logo: Name | None = Field(None, description="An image file for the first page.")
+    accent: str | None = Field(None, pattern=r"^#[0-9a-fA-F]{6}$", description='A colour such as `"#0b5fa5"`.')
+    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)] = Field("A4", description="`A4` or `Letter`.")
+    templates: Name | None = Field(None, description="A folder of your own templates.")
 
 
 class Config(Settings):
-    models: list[Model]
-    title: str = "Model comparison"
-    notes: str = ""
-    task: Task | None = None
-    positive: str | None = None
-    costs: Costs | None = None
-    prevalence: float | None = None
-    threshold: Threshold | dict[str, Threshold] | None = None
-    baseline: str | None = None
-    decide_by: str = "expected_cost"
-    columns: Columns = Columns()
-    truth: Any = None
-    where: dict[str, list[str]] = {}
-    sheet: str | None = None
-    score_type: ScoreType | None = None
-    lower_is_positive: bool = False
-    incomplete_rows: Literal["error", "drop"] = "error"
-    slices: list[str] = []
-    smallest_slice: int = 10
-    worst_mistakes: int = 0
-    beta: float = 2
-    top_k: int | None = None
-    seed: int = 0
-    gates: list[Gate] = []
-    report: Style = Style()
+    models: Annotated[
+        list[Model],
+        Field(min_length=1, max_length=MAX_MODELS),
+        BeforeValidator(_model_list, json_schema_input_type=list[Model | str] | dict[str, Model | str]),
+    ] = Field(description="The models to compare.")
+    title: Text = Field("Model comparison", description="The report's title.")
+    notes: Text = Field("", description="The author's remarks, shown in the report.")
+    task: Annotated[Task, Keyword] | None = Field(
+        None, description="`binary`, `multiclass` or `multilabel`. The first two follow from the data."
+    )
+    positive: Name | None = Field(None, description="The class that a score speaks for.")
+    classes: Names | None = Field(None, description="The classes, in the order of a list or an array of scores.")
+    costs: Costs | None = Field(None, description="What each outcome costs.")
+    prevalence: Annotated[Share, Field(gt=0, lt=1)] | None = Field(
+        None, description="The share of positives in deployment, where it differs from the test rows'."
+    )
+    threshold: Thresholds | None = Field(
+        None, description="A number, `least_cost`, `best_f1` or an aim. Multilabel: also one of those for each label."
+    )
+    baseline: Name | None = Field(None, description="The model that the others must beat.")
+    decide_by: Annotated[str, Keyword] = Field("expected_cost", description="The metric that picks the best model.")
+    columns: Columns = Field(default_factory=Columns, description="Column names, where they are not found unaided.")
+    truth: Table = Field(None, description="A file of true labels, where the predictions have none.")
+    where: Where = Field({}, description="Keep only the predictions whose column has this value, or one of these.")
+    sheet: Name | None = Field(None, description="The sheet of a workbook. Left out, the first.")
+    score_type: Annotated[ScoreType, Keyword] | None = Field(
+        None, description="`probability`, `logit` or `rank`. Left out, scores within 0 to 1 are probabilities."
+    )
+    lower_is_positive: bool = Field(False, description="A low score speaks for the positive class.")
+    incomplete_rows: Annotated[Literal["error", "drop"], Keyword] = Field(
+        "error", description="`drop` leaves out, for every model, a row that has a blank or that some model lacks."
+    )
+    slices: Names = Field([], max_length=MAX_SLICE_COLUMNS, description="Columns to break the results down by.")
+    smallest_slice: Whole = Field(10, ge=1, description="Groups of fewer rows are pooled.")
+    worst_mistakes: Whole = Field(0, le=1000, description="How many of the worst mistakes to list, with their ids.")
+    beta: Amount = Field(2, gt=0, description="How many times more recall counts than precision in F-beta.")
+    top_k: Annotated[Whole, Field(ge=1)] | None = Field(None, description="Multiclass: the k of top-k accuracy.")
+    seed: Whole = Field(0, description="The seed of the resampling.")
+    gates: Annotated[list[Gate], BeforeValidator(as_list)] = Field([], description="Conditions that a model must meet.")
+    report: Style = Field(default_factory=Style, description="What the report shows, and how it looks.")
 
-    _file: str = PrivateAttr("config")
+    _lines: Lines = PrivateAttr(default_factory=Lines)
     _folder: Path = PrivateAttr(default_factory=Path)
-    _lines: dict[KeyPath, int] = PrivateAttr(default_factory=dict)
 
     @property
     def folder(self) -> Path:
@@ -138,6 +236,4 @@ class Config(Settings):
 
     def problem(self, keys: KeyPath, what: str, remedy: str = "") -> Problem:
         """Places a problem on the line of `keys`, such as ("models", 0, "threshold")."""
-        while keys and keys not in self._lines:
-            keys = keys[:-1]
-        return Problem(f"{self._file}:{self._lines[keys]}" if keys else self._file, what, remedy)
+        return Problem(self._lines.place(keys), what, remedy)

@@ -1,0 +1,125 @@
+"""The kinds of value in a config, with the ways in which people type them."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, WithJsonSchema, model_validator
+
+from reporter.config.text import quoted
+
+LARGEST_NUMBER = 10**15
+
+
+@dataclass(frozen=True)
+class NamedFile:
+    """A local copy of a file that messages and the report call `shown`."""
+
+    path: Path
+    shown: str
+
+
+def keyword(value: Any) -> Any:
+    """`Least cost` and `least-cost` are `least_cost`."""
+    return re.sub(r"[\s-]+", "_", value.strip().casefold()) if isinstance(value, str) else value
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, given: Any) -> Any:
+        """Keys may be in any letter case, and one without a value counts as left out."""
+        if not isinstance(given, Mapping):
+            return given
+        tidied: dict[str, Any] = {}
+        for key, value in given.items():
+            name = keyword(str(key))
+            if name in tidied:
+                raise ValueError(f"has the key {quoted(name)} twice\nKeep one of the two.")
+            if value is not None or name not in cls.model_fields:
+                tidied[name] = value
+        return tidied
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+def _text(value: Any) -> Any:
+    value = _plain(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _number(value: Any) -> Any:
+    value = _plain(value)
+    if isinstance(value, bool):
+        raise ValueError(f"must be a number, not {value}")
+    if not isinstance(value, str):
+        return value
+    text = "".join(value.split()).replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(f"{value} could be two numbers\nWrite {text.replace(',', '')} or {text.replace(',', '.')}.")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
+        return text.replace(",", "")
+    digits = text.replace(",", ".").removesuffix("%")
+    try:
+        float(digits := f"{digits}e-2" if text.endswith("%") else digits)
+    except ValueError:
+        return value
+    return float(digits) if "e" in digits.lower() else digits
+
+
+def as_list(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return value if isinstance(value, list | tuple | set | range) else [value]
+
+
+def _wanted_values(value: Any) -> Any:
+    return ["" if each is None else each for each in as_list(value)]
+
+
+def _table(value: Any) -> Any:
+    """Paths become text; anything else is a table in memory, which the reader judges."""
+    if isinstance(value, list | tuple) and value and all(isinstance(each, os.PathLike) for each in value):
+        return [os.fspath(each) for each in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+_PERCENTAGE = Annotated[str, StringConstraints(pattern=r"^[0-9.]+ ?%$")]
+_SCALAR = str | float | bool
+
+Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=_SCALAR)]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=1000),
+    BeforeValidator(_text, json_schema_input_type=_SCALAR),
+]
+Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
+Keyword = BeforeValidator(keyword)
+Keywords = Annotated[
+    list[Annotated[str, Keyword]], BeforeValidator(as_list, json_schema_input_type=list[str] | str)
+]
+AS_NUMBER = BeforeValidator(_number)
+Number = Annotated[float, BeforeValidator(_number, json_schema_input_type=float | _PERCENTAGE)]
+Amount = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER), AS_NUMBER]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_number, json_schema_input_type=float | _PERCENTAGE)]
+Whole = Annotated[int, Field(ge=0, le=LARGEST_NUMBER), AS_NUMBER]
+Where = dict[
+    Name, Annotated[list[Text], BeforeValidator(_wanted_values, json_schema_input_type=list[Text] | Text | None)]
+]
+Table = Annotated[
+    Any,
+    BeforeValidator(_table),
+    WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}),
+]
