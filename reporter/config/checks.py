@@ -57,7 +57,11 @@ def _task_faults(config: Config) -> Iterator[Fault]:
         if any(model.counts for model in config.models):
             yield ("task",), f"four counts cannot describe a {config.task} task.", "Give each model `predictions`."
     if config.task == "multilabel" and config.truth is None:
-        yield ("task",), "a multilabel task needs `truth`.", "Add `truth: FILE`, with a column of 0 and 1 for each label."
+        yield (
+            ("task",),
+            "a multilabel task needs `truth`.",
+            "Add `truth: FILE`, with a column of 0 and 1 for each label.",
+        )
     if all(model.predictions is None for model in config.models):
         for key in ("truth", "slices", "where", "columns", "worst_mistakes"):
             if key in config.model_fields_set:

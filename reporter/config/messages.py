@@ -60,11 +60,16 @@ def _wording(error: ErrorDetails, keys: KeyPath) -> tuple[str, str]:
         what, _, remedy = str(context["error"]).partition("\n")
         return f"{name} {what}.", remedy
     if kind == "literal_error":
-        return f"{name} cannot be {_described(given)}.", suggestion(str(given), re.findall("'(.*?)'", context["expected"]))
+        return f"{name} cannot be {_described(given)}.", suggestion(
+            str(given), re.findall("'(.*?)'", context["expected"])
+        )
     if kind in ("too_short", "string_too_short"):
         return f"{name} is empty.", "Fill it in."
     if kind == "too_long":
-        return f"{name} has more than the limit of {context['max_length']:,} entries.", "Split them over several reports."
+        return (
+            f"{name} has more than the limit of {context['max_length']:,} entries.",
+            "Split them over several reports.",
+        )
     rule, remedy = _WORDING.get(kind, ("is not valid", error["msg"]))
     if context.get("le") == 1:
         remedy = "Write a share as 0.8 or 80%."

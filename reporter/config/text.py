@@ -44,7 +44,9 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def names_for(paths: Sequence[str]) -> list[str]:
     """A name for each path, from the parts in which the paths differ."""
     parts = [list(PurePosixPath(path.replace("\\", "/")).parts) or [path] for path in paths]
-    stems = [[*each[:-1], re.sub(r"(\.[a-z]\w*)?(\.(gz|bz2|xz|zst|zip))?$", "", each[-1], flags=re.I)] for each in parts]
+    stems = [
+        [*each[:-1], re.sub(r"(\.[a-z]\w*)?(\.(gz|bz2|xz|zst|zip))?$", "", each[-1], flags=re.I)] for each in parts
+    ]
     if len(set(map(tuple, stems))) == len(set(map(tuple, parts))):
         parts = stems
     parts = [[part for part in each if part.strip("*./")] or ["model"] for each in parts]

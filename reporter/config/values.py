@@ -28,9 +28,7 @@ def keyword(value: Any) -> Any:
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -107,9 +105,7 @@ Name = Annotated[
 ]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
 Keyword = BeforeValidator(keyword)
-Keywords = Annotated[
-    list[Annotated[str, Keyword]], BeforeValidator(as_list, json_schema_input_type=list[str] | str)
-]
+Keywords = Annotated[list[Annotated[str, Keyword]], BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 AS_NUMBER = BeforeValidator(_number)
 Number = Annotated[float, BeforeValidator(_number, json_schema_input_type=float | _PERCENTAGE)]
 Amount = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER), AS_NUMBER]

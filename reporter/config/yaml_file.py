@@ -44,7 +44,9 @@ def read_text(path: Path, shown: str) -> str:
         reason = getattr(error, "strerror", None) or error
         raise ReporterError(Problem(shown, f"cannot be read: {reason}.", "Check the path.")) from None
     if len(data) > MAX_BYTES:
-        raise ReporterError(Problem(shown, f"is larger than the limit of {MAX_BYTES:,} bytes.", "Is it the right file?"))
+        raise ReporterError(
+            Problem(shown, f"is larger than the limit of {MAX_BYTES:,} bytes.", "Is it the right file?")
+        )
     text = decode(data)
     if text is None:
         raise ReporterError(Problem(shown, "is not a text file.", "Save it as plain text, in UTF-8."))
@@ -83,7 +85,9 @@ def _syntax_problem(error: yaml.YAMLError, text: str, shown: str) -> Problem:
     if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
         return Problem(shown, "holds control characters, so it is not YAML.", "Save it as plain text, in UTF-8.")
     line = text.split("\n")[min(error.problem_mark.line, text.count("\n"))]
-    remedy = "Check the indentation and the brackets, and put quotes around a value that holds `: ` or starts with a sign."
+    remedy = (
+        "Check the indentation and the brackets, and put quotes around a value that holds `: ` or starts with a sign."
+    )
     if "\t" in line:
         remedy = "Use spaces in place of tabs."
     elif "\\" in line:

@@ -1,0 +1,101 @@
+"""Small steps between Arrow and NumPy. `pyarrow.array` would import pandas, which takes longer than most reads."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter.dataset import Array
+
+Column: TypeAlias = Any  # a pyarrow.ChunkedArray; pyarrow ships no types
+
+
+def from_numbers(values: Array) -> Column:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.chunked_array([pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])])
+
+
+def from_texts(texts: Sequence[str]) -> Column:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.chunked_array([pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)])
+
+
+def to_numpy(column: Column) -> Array:
+    """A missing number becomes NaN."""
+    return np.asarray(column.to_numpy(zero_copy_only=False))
+
+
+def take(column: Column, rows: Array) -> Column:
+    return column.take(from_numbers(rows))
+
+
+def filled(column: Column, number: int) -> Column:
+    """With `number` in place of each missing one."""
+    return column.fill_null(from_numbers(np.array([number])).cast(column.type)[0]) if column.null_count else column
+
+
+def is_text(column: Column) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def is_list(column: Column) -> bool:
+    return isinstance(column.type, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def plain(column: Column) -> Column:
+    """The column in one of the few types that the rest of the package handles."""
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
+        return plain(column.cast(pa.dictionary(kind.index_type, values)).cast(values))
+    if pa.types.is_float16(kind):
+        return column.cast(pa.float32())
+    if pa.types.is_primitive(kind) or pa.types.is_nested(kind) or is_text(column):
+        return column
+    try:
+        return column.cast(pa.large_string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return _spelt_by_python(column)  # such as binary ids
+
+
+def as_text(column: Column) -> Column:
+    """Each value as a CSV file would spell it, and a missing one as empty text."""
+    if pa.types.is_nested(column.type):
+        return _spelt_by_python(column)
+    text = column if is_text(column) else column.cast(pa.large_string())
+    if pa.types.is_floating(column.type):
+        text = pc.replace_substring(text, "nan", "")
+    if pa.types.is_boolean(column.type):
+        text = pc.ascii_capitalize(text)
+    return text.fill_null(from_texts([""]).cast(text.type)[0]) if text.null_count else text
+
+
+def _spelt_by_python(column: Column) -> Column:
+    return from_texts(["" if value is None else str(value) for value in column.to_pylist()])
+
+
+def distinct(column: Column) -> tuple[Column, Array]:
+    """The column's distinct values, and each row's index among them."""
+    if pa.types.is_nested(column.type):
+        column = as_text(column)
+    chunks = column.dictionary_encode(null_encoding="encode").chunks
+    if not chunks:
+        return column, np.zeros(0, np.int8)
+    values = pa.chunked_array([chunks[-1].dictionary])
+    return values, np.concatenate([to_numpy(chunk.indices) for chunk in chunks], dtype=_smallest_int(len(values)))
+
+
+def recode(codes: Array, new_codes: Sequence[int]) -> Array:
+    """`new_codes[code]` for each row, in the smallest type that holds them."""
+    lookup = np.array(new_codes, dtype=_smallest_int(max(new_codes, default=0)))
+    if np.array_equal(lookup, np.arange(len(lookup))) and codes.min(initial=0) >= 0:
+        return codes
+    return np.asarray(lookup[codes])
+
+
+def _smallest_int(largest: int) -> np.dtype[Any]:
+    return np.min_scalar_type(-largest - 1)

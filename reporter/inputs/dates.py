@@ -1,0 +1,48 @@
+"""Cells -> days, for slicing by period."""
+
+import re
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter.config.text import quoted
+from reporter.dataset import Array
+from reporter.inputs import arrow
+from reporter.inputs.arrow import Column
+from reporter.inputs.conventions import MISSING
+from reporter.inputs.table import refusal
+
+_TIME = r"[T ]\d\d?:\d\d.*$"
+_FORMATS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
+_LOOKS_LIKE_A_DATE = re.compile(r"\d{4}\W\d\d?\W\d\d?|\w{1,9}\W+\w{1,9}\W+\d{4}")
+
+
+def to_days(values: Column, name: str, shown: str) -> Array | None:
+    """None where the cells are not dates. A blank becomes NaT, and a time of day stays in its own time zone."""
+    if not (arrow.is_text(values) or pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)):
+        return None
+    if not any(_LOOKS_LIKE_A_DATE.match(text.strip()) for text in arrow.as_text(values.slice(0, 20)).to_pylist()):
+        return None
+    spellings, codes = arrow.distinct(pc.replace_substring_regex(arrow.as_text(values), _TIME, ""))
+    texts = [text.strip() for text in spellings.to_pylist()]
+    # Where points part the numbers, the day comes first.
+    formats = [each for each in _FORMATS if each != "%m %d %Y" or not any("." in text for text in texts)]
+    readings = {tuple(days) for each in formats if (days := _parsed(texts, each))}
+    if len(readings) > 1:
+        what = f"column {quoted(name)} holds dates such as {quoted(max(texts))}, where the day or the month may come first."
+        raise refusal(shown, what, "Write dates as year-month-day, such as 2024-01-31.")
+    return np.array(readings.pop(), dtype="datetime64[D]")[codes] if readings else None
+
+
+def _parsed(texts: list[str], date_format: str) -> list[str] | None:
+    try:
+        return [
+            "NaT"
+            if text.casefold() in MISSING | {"nat"}
+            else str(datetime.strptime(re.sub(r"\W+", " ", text), date_format).date())
+            for text in texts
+        ]
+    except ValueError:
+        return None

@@ -1,0 +1,62 @@
+"""A short digest of the test cases, by which a history knows that two runs can be compared."""
+
+import hashlib
+import zlib
+
+import numpy as np
+import pyarrow as pa
+
+from reporter.dataset import Array, Dataset
+from reporter.inputs import arrow
+from reporter.inputs.arrow import Column
+from reporter.labels import label_key
+
+_BLOCK = 2**15  # rows that fit the processor's cache
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def id_numbers(ids: Column) -> Array:
+    """A 64-bit number for each id: the id itself where all are whole numbers, however they were stored."""
+    try:
+        numbers = ids.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return np.concatenate([_hash_texts(chunk) for chunk in ids.cast(pa.large_string()).chunks if len(chunk)])
+    return arrow.to_numpy(arrow.filled(numbers, 0)).view(np.uint64)
+
+
+def fingerprint(dataset: Dataset, ids: Array | None) -> str:
+    """A sum over the rows, and so the same in any order. Without ids, a row's position is its id."""
+    class_hashes = np.array([zlib.crc32(label_key(name).encode()) for name in dataset.classes], np.uint64)
+    amounts = [each for each in (dataset.weight, dataset.count) if each is not None]
+    total = 0
+    for start in range(0, len(dataset.truth), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        truth = dataset.truth[rows]
+        own = np.arange(start, start + len(truth), dtype=np.uint64) if ids is None else ids[rows]
+        labels = truth @ class_hashes if truth.ndim == 2 else class_hashes.take(truth)
+        hashes = _mixed(own * _ODD + labels)
+        for values in amounts:
+            hashes = _mixed(hashes + values[rows].astype(np.float32).view(np.uint32))
+        total += int(hashes.sum())
+    return hashlib.sha256(f"{len(dataset.truth)} {total % 2**64}".encode()).hexdigest()[:16]
+
+
+def _mixed(values: Array) -> Array:
+    values = (values ^ (values >> np.uint64(32))) * _ODD
+    return np.asarray(values ^ (values >> np.uint64(29)))
+
+
+def _hash_texts(texts: Column) -> Array:
+    """Eight bytes at a time, for all the texts at once."""
+    _, offset_buffer, data = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    padded = bytes(data[offsets[0] : offsets[-1]]) + bytes(8)
+    words: Array = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    starts, lengths = offsets[:-1] - offsets[0], np.diff(offsets)
+    masks = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
+    hashes = lengths.astype(np.uint64)
+    for done in range(0, min(int(lengths.max()), 256), 8):
+        rows = np.flatnonzero(lengths > done)
+        word = words[starts[rows] + done] & masks[np.minimum(lengths[rows] - done, 8)]
+        hashes[rows] = _mixed(hashes[rows] * _ODD + word)
+    return hashes

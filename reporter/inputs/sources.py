@@ -1,0 +1,215 @@
+"""Opens what the config names, each source once, and hashes it meanwhile."""
+
+import glob
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from reporter.config import Config, NamedFile
+from reporter.config.text import quoted, resolve, suggestion
+from reporter.dataset import Source
+from reporter.errors import ReporterError
+from reporter.inputs.arrow import Column
+from reporter.inputs.conventions import SCORE_WORDS, has_word, name_key, role_of
+from reporter.inputs.formats.files import read_file
+from reporter.inputs.formats.memory import read_memory
+from reporter.inputs.formats.parts import stack
+from reporter.inputs.ids import id_candidates
+from reporter.inputs.requests import Request, cost_columns
+from reporter.inputs.table import Table
+from reporter.labels import natural_order
+
+_DATA_FILE = re.compile(r".+\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zst|zip))?", re.I)
+
+
+@dataclass(frozen=True)
+class _Origin:
+    path: str
+    digest: Callable[[], str]
+    sheet: str | None
+
+
+class Shelf:
+    """Holds a table from the first request for it until the last is done."""
+
+    def __init__(self, config: Config, requests: Sequence[Request], pool: Executor, progress: Callable[[str], None]):
+        self._config, self._requests, self._pool, self._progress = config, requests, pool, progress
+        self._users = Counter(map(self._key, requests))
+        self._tables: dict[Hashable, Table] = {}
+        self._origins: dict[Hashable, _Origin] = {}
+
+    def open(self, request: Request) -> Table:
+        key = self._key(request)
+        if key not in self._tables:
+            requests = [other for other in self._requests if self._key(other) == key]
+            named = [*self._config.slices, *cost_columns(self._config), *(n for r in requests for n in r.names())]
+            table = self._open(request, set(map(name_key, named)))
+            table.is_shared = len(requests) > 1
+            if not table.is_columnar:
+                self._load_likely_columns(table, named, requests)
+            self._tables[key] = table
+        return self._tables[key]
+
+    def done(self, request: Request) -> None:
+        key = self._key(request)
+        self._users[key] -= 1
+        if self._users[key] <= 0 and key in self._tables:
+            self._tables.pop(key).forget()
+
+    def source(self, request: Request, rows: int, read_as: dict[str, str]) -> Source:
+        """Waits for the hash."""
+        origin = self._origins[self._key(request)]
+        model = request.model.name if request.model else None
+        return Source(origin.path, request.role, model, rows, origin.digest(), read_as, origin.sheet)
+
+    def _key(self, request: Request) -> Hashable:
+        return tuple(paths) if (paths := self._paths(request.source)) else id(request.source), request.sheet
+
+    def _paths(self, source: object) -> list[str | NamedFile]:
+        """Empty for data in memory, which a list of labels is."""
+        if isinstance(source, str | NamedFile):
+            return [source]
+        if not isinstance(source, list | tuple) or not all(isinstance(each, str | NamedFile) for each in source):
+            return []
+        are_files = (
+            isinstance(each, NamedFile) or _DATA_FILE.fullmatch(each) or "*" in each or self._exists(each)
+            for each in source[:2]
+        )
+        return list(source) if all(are_files) and len(set(source)) * 2 >= len(source) else []
+
+    def _exists(self, typed: str) -> bool:
+        return bool(typed) and os.path.exists(resolve(typed, self._config.folder))  # noqa: PTH110 (never raises)
+
+    def _open(self, request: Request, wanted: Collection[str]) -> Table:
+        paths = self._paths(request.source)
+        if not paths:
+            return self._open_memory(request)
+        shown = ", ".join(each if isinstance(each, str) else each.shown for each in paths)
+        self._progress(f"Reading {shown}")
+        files = [file for each in paths for file in self._files(each, request)]
+        if len({file.path.resolve() for file in files}) < len(files):
+            raise ReporterError(self._config.problem(request.keys, "a file is listed twice.", "List each once."))
+        hashing = self._pool.submit(_hash_files, [file.path for file in files])
+        parts = [read_file(file.path, file.shown, wanted, request.sheet) for file in files]
+        table = parts[0] if len(parts) == 1 else stack(parts, shown)
+        public = ", ".join(self._public(each) if isinstance(each, str) else each.shown for each in paths)
+        self._origins[self._key(request)] = _Origin(public, hashing.result, table.sheet)
+        return table
+
+    def _open_memory(self, request: Request) -> Table:
+        columns = request.columns
+        if request.model:
+            shown, name = f"{request.role} of {quoted(request.model.name)}", columns.score or columns.prediction
+        else:
+            shown, name = "truth", columns.truth or "truth"
+        labels = (self._config.classes or []) if self._config.task == "multilabel" else None
+        table = read_memory(request.source, shown, name or "prediction", labels)
+        digests: dict[str, bytes] = {}
+
+        def load(names: list[str], numbers: Collection[str]) -> Sequence[Column]:
+            loaded = table.load(names, numbers)
+            digests.update(zip(names, map(_hash_column, loaded), strict=True))
+            return loaded
+
+        def digest() -> str:
+            return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()
+
+        self._origins[self._key(request)] = _Origin(f"({type(request.source).__name__} in memory)", digest, None)
+        return replace(table, load=load)
+
+    def _files(self, typed: str | NamedFile, request: Request) -> list[NamedFile]:
+        if isinstance(typed, NamedFile):
+            path, shown = typed.path, typed.shown
+        else:
+            path, shown = resolve(typed, self._config.folder), typed
+        if os.path.isfile(path):  # noqa: PTH113 (never raises)
+            return [NamedFile(path, shown)]
+        if os.path.isdir(path):  # noqa: PTH112
+            files = [NamedFile(path / name, f"{shown.rstrip('/')}/{name}") for name in _parts_in(path)]
+        else:
+            pattern = str(resolve(shown, Path()))
+            names = glob.glob(pattern, root_dir=self._config.folder, recursive=True) if shown.isprintable() else []  # noqa: PTH207
+            files = [NamedFile(self._config.folder / name, name) for name in natural_order(names)]
+            files = [file for file in files if file.path.is_file()]
+        if not files:
+            raise ReporterError(self._config.problem(request.keys, *_not_found(path, shown)))
+        return files
+
+    def _public(self, typed: str) -> str:
+        """A path that gives away nothing of the machine."""
+        if not resolve(typed, Path()).is_absolute():
+            return typed.replace("\\", "/")
+        path, folder = resolve(typed, Path()), self._config.folder.absolute()
+        return (
+            path.relative_to(folder).as_posix()
+            if path.is_relative_to(folder) and folder.parent != folder
+            else path.name
+        )
+
+    def _load_likely_columns(self, table: Table, named: list[str], requests: list[Request]) -> None:
+        """Text is parsed row by row, so the columns that will be wanted are best loaded in one pass."""
+        config = self._config
+        texts = [*config.slices, *(name for request in requests for name in _text_columns(request))]
+        ids = [name for request in requests for key in id_candidates(table, request)[:1] for name in key.names]
+        as_text = {*filter(None, map(table.find, texts)), *ids}
+        as_text |= {name for name in table.names if role_of(name) in ("truth", "label")}
+        likely = {*as_text, *filter(None, map(table.find, named))}
+        is_narrow = len(table.names) <= 4 or config.task == "multilabel"
+        likely |= {name for name in table.names if is_narrow or role_of(name) or has_word(name, SCORE_WORDS)}
+        numbers = {name for name in likely - as_text if not _are_whole(table.head(name))}
+        table.fetch([name for name in table.names if name in likely and name not in table.repeated], numbers)
+
+
+def _text_columns(request: Request) -> list[str]:
+    columns = request.columns
+    return [*filter(None, [columns.truth, columns.prediction, columns.cluster, columns.fold]), *request.where]
+
+
+def _are_whole(cells: list[str]) -> bool:
+    return all(cell.isdigit() for cell in cells)
+
+
+def _parts_in(folder: Path) -> list[str]:
+    """The Parquet parts of a folder. Spark keeps its notes in files that start with `_` or `.`."""
+    names = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+    names = [name for name in names if not any(part.startswith(("_", ".")) for part in name.parts)]
+    parts = [name for name in names if name.suffix.lower() in (".parquet", ".pq") or name.name.startswith("part-")]
+    return natural_order(name.as_posix() for name in parts)
+
+
+def _not_found(path: Path, shown: str) -> tuple[str, str]:
+    if os.path.isdir(path):  # noqa: PTH112
+        return f"the folder {quoted(shown)} holds no Parquet parts.", "Name a file, or several as `folder/*.csv`."
+    if "://" in shown:
+        return "a URL is not fetched.", "Download the file, and give its path."
+    if not shown.isprintable():
+        return f"there is no file {quoted(shown)}.", "Write the path with forward slashes, or in single quotes."
+    beside = [os.path.basename(name) for name in glob.glob(f"{glob.escape(str(path.parent))}/*")]  # noqa: PTH119, PTH207
+    beside = sorted(filter(_DATA_FILE.fullmatch, beside))
+    remedy = f"Paths are relative to the config file. {suggestion(path.name, beside) if beside else ''}"
+    return f"there is no file {quoted(shown)}.", remedy.strip()
+
+
+def _hash_files(paths: list[Path]) -> str:
+    """For one file, what `sha256sum` prints."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(2**22):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def _hash_column(column: Column) -> bytes:
+    digest = hashlib.sha256()
+    for chunk in column.chunks:
+        for values in (chunk.indices, chunk.dictionary) if pa.types.is_dictionary(chunk.type) else (chunk,):
+            digest.update(pa.RecordBatch.from_arrays([values], ["values"]).serialize())
+    return digest.digest()
