@@ -1,0 +1,125 @@
+"""Refuses a config that asks for what this data cannot give, so that no setting is silently ignored."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from reporter.config import CellCosts, Config, KeyPath
+from reporter.dataset import Dataset
+from reporter.errors import Problem, ReporterError
+from reporter.evaluation.gates import gated_models
+from reporter.labels import label_key
+from reporter.stats.catalogue import metric
+
+
+def check(dataset: Dataset, config: Config, metric_keys: Sequence[str]) -> None:
+    problems = [
+        *_metrics(config, dataset.task, metric_keys),
+        *_task(dataset, config),
+        *_class_names(dataset, config),
+        *_models(dataset, config),
+        *_counts(dataset, config),
+    ]
+    if problems:
+        raise ReporterError(*problems)
+
+
+def _choices(name: str, known: Sequence[str]) -> str:
+    close = [key for key in known if key.startswith(f"{name}_")] or get_close_matches(name, known, 1)
+    return f"Did you mean {' or '.join(close)}?" if close else f"Choose from {', '.join(known[:60])}."
+
+
+def _metrics(config: Config, task: str, known: Sequence[str]) -> Iterator[Problem]:
+    named: list[tuple[KeyPath, str, bool]] = [(("decide_by",), config.decide_by, True)]
+    named += [(("gates", i, "metric"), g.metric, g.no_worse_than is not None) for i, g in enumerate(config.gates)]
+    named += [(("report", "metrics", i), key, False) for i, key in enumerate(config.report.metrics or ())]
+    for keys, key, ranks in named:
+        if key not in known:
+            yield config.problem(keys, f'a {task} task has no metric "{key}".', _choices(key, known))
+        elif ranks and metric(key).better is None:
+            what = f"neither a higher nor a lower {key} is better, so it cannot rank models."
+            yield config.problem(keys, what, "Name another metric; a gate can hold this one between `min` and `max`.")
+    for i, gate in enumerate(config.gates):
+        if not gated_models(gate, config):
+            yield config.problem(("gates", i), "this gate has no model to judge.", "Name one with `model`.")
+
+
+def _task(dataset: Dataset, config: Config) -> Iterator[Problem]:
+    costs, task = config.costs, dataset.task
+    settings: list[tuple[KeyPath, bool, list[str]]] = [
+        (("prevalence",), config.prevalence is not None, ["binary"]),
+        (("top_k",), config.top_k is not None, ["multiclass"]),
+        (("costs", "matrix"), bool(costs and costs.matrix), ["binary", "multiclass"]),
+        (("costs", "labels"), bool(costs and costs.labels), ["multilabel"]),
+    ]
+    cells = costs.model_fields_set & set(CellCosts.model_fields) if costs else ()
+    settings += [(("costs", cell), True, ["binary", "multilabel"]) for cell in sorted(cells)]
+    if costs and costs.matrix and cells:
+        yield config.problem(("costs", "matrix"), "the costs are given both as a matrix and one by one.", "Keep one.")
+    for keys, threshold in _thresholds(config):
+        tasks = ["multilabel"] if isinstance(threshold, dict) else ["binary", "multilabel"]
+        settings.append((keys, threshold not in (None, "least_cost"), tasks))
+    settings += [
+        (("models", i, "validation"), model.validation is not None, ["binary", "multilabel"])
+        for i, model in enumerate(config.models)
+    ]
+    for keys, given, tasks in settings:
+        if given and task not in tasks:
+            what = f"this `{keys[-1]}` is for {' and '.join(tasks)} tasks, and the data is {task}."
+            yield config.problem(keys, what, "Remove it, or set `task`.")
+    if config.top_k is not None and task == "multiclass" and config.top_k >= len(dataset.classes):
+        yield config.problem(("top_k",), f"there are only {len(dataset.classes)} classes.", "Choose a smaller number.")
+    if config.prevalence is not None and task == "binary":
+        tests = [data.truth for data in (dataset, *(m.validation for m in dataset.models)) if data and len(data.truth)]
+        counts = [model.counts for model in config.models if model.counts]
+        if any(t.all() or not t.any() for t in tests) or any(not (c.tp + c.fn) * (c.tn + c.fp) for c in counts):
+            yield config.problem(("prevalence",), "restating needs cases of both classes.", "Remove `prevalence`.")
+
+
+def _thresholds(config: Config) -> Iterator[tuple[KeyPath, object]]:
+    yield ("threshold",), config.threshold
+    yield from ((("models", i, "threshold"), model.threshold) for i, model in enumerate(config.models))
+
+
+def _class_names(dataset: Dataset, config: Config) -> Iterator[Problem]:
+    named: list[KeyPath] = []
+    if dataset.task == "multilabel":
+        named += [
+            (*keys, name) for keys, setting in _thresholds(config) if isinstance(setting, dict) for name in setting
+        ]
+        named += [("costs", "labels", name) for name in (config.costs.labels if config.costs else ())]
+    if config.costs:
+        for truth, row in (config.costs.matrix or {}).items():
+            named += [("costs", "matrix", truth), *(("costs", "matrix", truth, predicted) for predicted in row)]
+    known = set(map(label_key, dataset.classes))
+    for keys in named:
+        if label_key(name := str(keys[-1])) not in known:
+            yield config.problem(keys, f'the data has no class "{name}".', _choices(name, dataset.classes))
+
+
+def _models(dataset: Dataset, config: Config) -> Iterator[Problem]:
+    for i, (model, predictions) in enumerate(zip(config.models, dataset.models, strict=True)):
+        for key in ("threshold", "validation"):
+            if predictions.scores is None and getattr(model, key) is not None:
+                what = f'"{model.name}" gives no scores, so no threshold can be applied.'
+                yield config.problem(("models", i, key), what, f"Remove `{key}`, or give a file with scores.")
+        if predictions.validation and isinstance(model.threshold, float):
+            what = f'"{model.name}" has both a fixed threshold and a validation file to choose one on.'
+            yield config.problem(("models", i, "threshold"), what, "Remove one of them.")
+    if config.threshold is not None and all(model.scores is None for model in dataset.models):
+        what = "no model gives scores, so no threshold can be applied."
+        yield config.problem(("threshold",), what, "Remove `threshold`, or name the score column in `columns`.")
+
+
+def _counts(dataset: Dataset, config: Config) -> Iterator[Problem]:
+    counted = [i for i, model in enumerate(config.models) if model.counts]
+    needs_rows = {
+        "a task that is not binary": dataset.task != "binary",
+        "weights": dataset.weight is not None,
+        "clusters": dataset.cluster is not None,
+        "a cost for each row": bool(dataset.cost_columns),
+        "slices, folds or worst mistakes": len(counted) == len(config.models)
+        and bool(config.slices or config.columns.fold or config.worst_mistakes),
+    }
+    for feature in (feature for feature, used in needs_rows.items() if used and counted):
+        what = f"four counts have no rows, so they cannot be combined with {feature}."
+        yield config.problem(("models", counted[0], "counts"), what, "Give this model's predictions as a file.")

@@ -1,0 +1,89 @@
+"""Whether two models differ by more than chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import erfc, exp, lgamma, log, nan, sqrt
+
+import numpy as np
+
+from reporter.stats.counts import Array
+from reporter.stats.intervals import FEWEST_CASES, Sample, Z, normal_equivalent, student, variance
+from reporter.stats.resample import chunks
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    """NaN stands for undefined."""
+
+    value: float
+    error: float = nan
+    half_width: float = nan
+    p_value: float = nan
+
+    def __neg__(self) -> "Difference":
+        return replace(self, value=-self.value)
+
+    @property
+    def low(self) -> float:
+        return self.value - self.half_width
+
+    @property
+    def high(self) -> float:
+        return self.value + self.half_width
+
+
+def two_sided(z: float) -> float:
+    return erfc(abs(z) / sqrt(2))
+
+
+def bootstrap(a: Sample, b: Sample) -> Difference:
+    """Paired if both samples come from one resampler, and unpaired if not."""
+    value, support = float(a.value - b.value), float(min(float(a.support), float(b.support)))
+    if np.isnan(value) or support < FEWEST_CASES:
+        return Difference(value)
+    spread = float(variance(a.draws[1:] - b.draws[1:]))
+    if spread == 0 and value == 0:
+        return Difference(0, 0, 0, 1)
+    drifts = [sample.drift for sample in (a, b) if sample.drift is not None]
+    # The variance if the two were equally good, as a score test has it: larger, on few cases, than the one observed.
+    error = sqrt(spread + sum(float(variance(drift)) for drift in drifts) + value**2 / support)
+    # Errors come whole, so a few of them prove less than a smooth curve suggests. A threshold's drift covers that.
+    continuity = 0 if drifts else max(a.grain, b.grain)
+    freedom = float(min(float(a.freedom), float(b.freedom)))
+    z = normal_equivalent(max(abs(value) - continuity, 0) / error, freedom)
+    return Difference(value, error, float(student(Z, freedom)) * error + continuity, two_sided(z))
+
+
+def delong_covariance(influences: Sequence[Array]) -> Array:
+    covariance = np.zeros((len(influences), len(influences)))
+    for rows in chunks(len(influences[0]), len(influences)):
+        part = np.array([influence[rows] for influence in influences], dtype=float)
+        covariance += part @ part.T
+    return covariance
+
+
+def delong(value: float, covariance: Array, a: int, b: int) -> Difference:
+    error = sqrt(max(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 0))
+    if error == 0:
+        return Difference(0, 0, 0, 1) if value == 0 else Difference(value)
+    return Difference(value, error, Z * error, two_sided(value / error))
+
+
+def mcnemar(only_a: int, only_b: int) -> float:
+    """The exact two-sided p-value of that split of the cases which just one of two models gets right."""
+    fewer, cases = min(only_a, only_b), only_a + only_b
+    largest = lgamma(cases + 1) - lgamma(fewer + 1) - lgamma(cases - fewer + 1) - cases * log(2)
+    # Terms more than 20 standard deviations further into the tail add nothing.
+    k = np.arange(fewer, max(fewer - 10 * int(sqrt(cases)) - 10, 0), -1)
+    return 1.0 if only_a == only_b else min(1.0, 2 * exp(largest) * float(1 + np.cumprod(k / (cases - k + 1)).sum()))
+
+
+def holm(p_values: Sequence[float], tests: int) -> list[float]:
+    """Adjusts for `tests` tests in all. Those not listed count as p = 1, which errs on the safe side."""
+    p = np.array(p_values, dtype=float)
+    order = np.argsort(p)  # NaN goes last, and stays NaN
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(np.minimum(p[order] * (tests - np.arange(len(p))), 1))
+    return list(map(float, adjusted))
