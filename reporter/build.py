@@ -10,6 +10,7 @@ from reporter import console
 from reporter.errors import ReporterError
 from reporter.formats import FORMATS
 from reporter.process import Worker
+from reporter.render import pdf
 
 if TYPE_CHECKING:
     from reporter.api import Report
@@ -47,44 +48,32 @@ class Build:
             raise failure
 
     def _documents(self, report: "Report") -> tuple[dict[str, bytes], ReporterError | None]:
-        from reporter import documents, stored
+        from reporter import documents
 
         console.progress("Drawing the report")
         results = report.results
         if self.pdf_worker:
-            self.pdf_worker.begin(_pdf, results, stored.to_json(results).encode(), report.templates)
+            self.pdf_worker.begin(pdf.from_html, *documents.pdf_ingredients(results, report.templates))
         made = {kind: documents.render(kind, results, report.templates) for kind in self.formats if kind != "pdf"}
         if not self.pdf_worker:
             return made, None
         console.progress("Laying out the PDF")
         try:
-            pdf = self.pdf_worker.result()
+            printed = self.pdf_worker.result()
         except ReporterError as failure:
             return made, failure
-        for warning in pdf.warnings:
+        for warning in printed.warnings:
             console.warn(warning)
-        return made | {"pdf": pdf.content}, None
+        return made | {"pdf": printed.content}, None
 
 
 @contextmanager
 def started(formats: tuple[str, ...], show: bool, mlflow_run: str | None = None) -> Iterator[Build]:
     if "pdf" in formats:
-        with Worker(_preload_pdf) as worker:
+        with Worker(pdf.preload) as worker:
             yield Build(formats, show, mlflow_run, worker)
     else:
         yield Build(formats, show, mlflow_run, None)
-
-
-def _pdf(*arguments):  # type: ignore
-    from reporter.render.pdf import render_pdf
-
-    return render_pdf(*arguments)
-
-
-def _preload_pdf() -> None:
-    from reporter.render import pdf
-
-    pdf.preload()
 
 
 def _open(path: Path) -> None:

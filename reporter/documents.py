@@ -22,12 +22,20 @@ def render(kind: str, results: Results, templates: Path | None) -> bytes:
 
             return _stamped(render_html(results, templates), results)
         case _:
-            from reporter.render.pdf import render_pdf
+            from reporter.render.pdf import from_html
 
-            pdf = render_pdf(results, stored.to_json(results).encode(), templates)
+            pdf = from_html(*pdf_ingredients(results, templates))
             for warning in pdf.warnings:
                 warnings.warn(warning, stacklevel=3)
             return pdf.content
+
+
+def pdf_ingredients(results: Results, templates: Path | None) -> tuple[str, bytes, str | None, bytes]:
+    """The arguments of `pdf.from_html`, which the command calls in another process."""
+    from reporter.render.html import print_page
+
+    created = results.provenance.created if results.provenance else None
+    return print_page(results, templates), stored.to_json(results).encode(), created, stored.stamp(results).encode()
 
 
 def _stamped(text: str, results: Results) -> bytes:

@@ -1,6 +1,5 @@
 """The runs kept in a report folder, one results file each."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,7 +13,6 @@ RUNS = "runs"
 MOST_RUNS = 20  # in a report's trend
 MOST_ENTRIES = 200  # models over those runs, which keeps the results of a hundred models small
 
-_NAME = re.compile(r"(\d{4}[01]\d[0-3]\dT\d{6}Z)-(\w+)\.json")
 _TIME = "%Y%m%dT%H%M%SZ"
 
 
@@ -48,7 +46,7 @@ class Run(Record):
 
 def run_files(folder: Path) -> list[Path]:
     """Oldest first."""
-    return sorted((file for file in (folder / RUNS).glob("*.json") if _NAME.fullmatch(file.name)), key=str)
+    return sorted(filter(_time_in_name, (folder / RUNS).glob("????????T??????Z-*.json")), key=str)
 
 
 def read_runs(files: list[Path], warn: Callable[[str], None]) -> Iterator[tuple[Path, Run]]:
@@ -67,8 +65,8 @@ def place_for(results: Results, folder: Path) -> Path | None:
         if _is_run(file, results):
             return None if any(read_runs([file], lambda _: None)) else file
     time = datetime.fromisoformat(results.provenance.created)
-    if files:  # names stay in order under one SOURCE_DATE_EPOCH, or when the clock goes back
-        time = max(time, datetime.fromisoformat(files[-1].name.partition("-")[0]) + timedelta(seconds=1))
+    if files and (latest := _time_in_name(files[-1])):
+        time = max(time, latest + timedelta(seconds=1))  # in order under one SOURCE_DATE_EPOCH too
     return folder / RUNS / f"{time.strftime(_TIME)}-{results.provenance.run_id}.json"
 
 
@@ -114,3 +112,10 @@ def _past_run(run: Run, before: Run, keys: set[str]) -> PastRun:
 
 def _is_run(file: Path, results: Results) -> bool:
     return file.stem.endswith(f"-{stored.run_id(results)}")
+
+
+def _time_in_name(file: Path) -> datetime | None:
+    try:
+        return datetime.fromisoformat(file.name.partition("-")[0])
+    except ValueError:
+        return None

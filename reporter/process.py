@@ -32,8 +32,9 @@ class Worker:
     """A second process that calls `prepare` at once, and later one function that it is handed."""
 
     def __init__(self, prepare: Callable[[], None]) -> None:
-        # Forking is the quicker start, and safe while this process has no threads, but only on Linux.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        # Forking is the quicker start. It is safe only on Linux, and only before NumPy or Arrow start threads.
+        can_fork = sys.platform == "linux" and "numpy" not in sys.modules
+        context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(prepare, theirs), daemon=True)
         self._process.start()
