@@ -1,0 +1,106 @@
+"""What a figure shows. `drawing` turns these descriptions into pictures."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import log
+
+from reporter.results import Band, Estimate
+
+Values = Sequence[float | None]
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    low: float = 0
+    high: float = 1
+    log: bool = False
+    percent: bool = False
+    ticks: Sequence[tuple[float, str]] = ()  # chosen when drawing, if left out
+
+    def position(self, value: float) -> float:
+        """From 0 at the low end to 1 at the high end."""
+        if self.log:
+            return log(value / self.low) / log(self.high / self.low) if value > 0 else -1
+        return (value - self.low) / (self.high - self.low)
+
+
+def axis_over(title: str, values: Iterable[float | None], *, room: float = 0.05, percent: bool = False) -> Axis:
+    """An axis that holds the values, with a little room at each end that is not zero."""
+    known = [value for value in values if value is not None] or [0]
+    low, high = min(known), max(known)
+    if high - low <= 1e-9 * abs(high):
+        return Axis(title, low - abs(low) / 2, high + (abs(high) / 2 or 1), percent=percent)
+    margin = (high - low) * room
+    return Axis(title, low and low - margin, high + margin, percent=percent)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A model's curve. A gap in the values is a gap in the line."""
+
+    x: Values
+    y: Values
+    look: int | None  # its colour, dashes and marker; grey without one
+    place: int | None = None  # the model's place in the ranking, by which the page's script finds it
+    marks: Sequence[int] = ()  # the points that get a marker
+    band: Band | None = None
+
+
+@dataclass(frozen=True)
+class Reference:
+    label: str
+    x: Values
+    y: Values
+    at: tuple[float, float]  # the label starts just below and right of this point, or as `side` says
+    side: str = "below right"
+
+
+@dataclass(frozen=True)
+class Bars:
+    edges: Sequence[float]
+    heights: Sequence[float]
+    look: int | None
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    key: str  # unique in the page
+    title: str
+    x: Axis
+    y: Axis
+    finding: str  # for those who cannot see it
+    caption: str = ""
+    lines: Sequence[Line] = ()
+    references: Sequence[Reference] = ()
+    bars: Sequence[Bars] = ()
+    place: int | None = None  # if the whole chart is about one model
+    size: tuple[int, int] = (150, 118)  # in points, on paper
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One row of a dot-and-interval figure. The rows stand in a table, so that names can wrap and pages break."""
+
+    axis: Axis
+    estimates: Sequence[tuple[Estimate, int | None]]  # each with its look
+    reference: float | None = None
+    width: int = 150
+
+
+def strip_axis(estimates: Iterable[Estimate], *also: float) -> Axis:
+    return axis_over("", [*also, *(end for each in estimates for end in (each.low, each.value, each.high))])
+
+
+def level(label: str, y: float, x: Axis, side: str = "above left") -> Reference:
+    return Reference(label, (x.low, x.high), (y, y), (x.high if "left" in side else x.low, y), side)
+
+
+def upright(label: str, x: float, axis: Axis, y: Axis, *, top: bool = True) -> Reference:
+    side = f"{'below' if top else 'above'} {'left' if axis.position(x) > 0.6 else 'right'}"
+    return Reference(label, (x, x), (y.low, y.high), (x, y.high if top else y.low), side)
+
+
+def diagonal(label: str) -> Reference:
+    return Reference(label, (0, 1), (0, 1), (0.55, 0.55))

@@ -1,0 +1,76 @@
+"""Gates and findings, in words."""
+
+from dataclasses import dataclass
+
+from reporter.render import numbers
+from reporter.render.report import Report
+from reporter.render.text import counted, listed, mid_sentence
+from reporter.results import Finding, GateResult
+
+GATES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class GateLine:
+    passed: bool
+    text: str
+
+    @property
+    def status(self) -> str:
+        return "Passed" if self.passed else "Failed"
+
+
+def gate_lines(report: Report) -> list[GateLine]:
+    """Failures first, and among them those of the better models."""
+    gates = sorted(report.results.gates, key=lambda gate: (gate.passed, report.places[gate.model]))
+    return [
+        GateLine(gate.passed, f"{gate.model}: {_demand(report, gate)}; {_outcome(report, gate)}.") for gate in gates
+    ]
+
+
+def gate_tally(report: Report) -> str:
+    gates = report.results.gates
+    failed = sum(not gate.passed for gate in gates)
+    if len(gates) == 1:
+        return f"The gate {'failed' if failed else 'passed'}"
+    return f"{failed} of {len(gates)} gate checks failed" if failed else f"All {len(gates)} gate checks passed"
+
+
+def gates_left_out(lines: list[GateLine], shown: int) -> str:
+    failed = sum(not line.passed for line in lines[shown:])
+    rest = len(lines) - shown
+    return f"And {rest:,} more, of which {failed or 'none'} failed." if rest > 0 else ""
+
+
+def findings_by_level(report: Report) -> list[Finding]:
+    return sorted(report.results.findings, key=lambda finding: finding.level != "stop")
+
+
+def _demand(report: Report, gate: GateResult) -> str:
+    limits = [
+        f"at least {numbers.exact(gate.min)}" if gate.min is not None else "",
+        f"at most {numbers.exact(gate.max)}" if gate.max is not None else "",
+    ]
+    if gate.no_worse_than:
+        margin = f"at most {numbers.exact(gate.margin)}" if gate.margin else "no"
+        limits.append(f"{margin} worse than that of {gate.no_worse_than}")
+    scope = " on every slice" if gate.per_slice else ""
+    return f"{mid_sentence(report.title(gate.metric))} must be {' and '.join(filter(None, limits))}{scope}"
+
+
+def _outcome(report: Report, gate: GateResult) -> str:
+    slices = gate.failed_slices
+    where = f" (fails on {counted(len(slices), 'slice')}: {listed(slices, 3)})" if slices else ""
+    if gate.judged is None:
+        return f"it cannot be judged{f', as {gate.reason}' if gate.reason else ''}{where}"
+    subject = "the unfavourable end of its interval" if gate.confident else "its value"
+    judged = _beside_its_limit(report, gate, abs(gate.judged) if gate.no_worse_than else gate.judged)
+    if gate.no_worse_than:
+        judged = f"{judged} {'worse' if gate.judged > 0 else 'better'}" if gate.judged else "the same"
+    return f"{subject} is {judged}{' at worst' if gate.per_slice else ''}{where}"
+
+
+def _beside_its_limit(report: Report, gate: GateResult, judged: float) -> str:
+    """With enough digits that 0.7996 does not read as the 0.8 that it missed."""
+    limits = [gate.margin] if gate.no_worse_than else [end for end in (gate.min, gate.max) if end is not None]
+    return numbers.fixed(judged, report.gap_decimals(gate.metric, min(abs(judged - limit) for limit in limits)))

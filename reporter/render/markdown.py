@@ -1,0 +1,75 @@
+"""summary.md, which fits a comment on a pull request."""
+
+import re
+
+from reporter.render import checks, summary
+from reporter.render.changes import since_last_run
+from reporter.render.report import Report
+from reporter.render.setting import setting
+from reporter.render.tables import Cell, reasons
+from reporter.render.text import harmless, sentences
+from reporter.render.verdict import decide
+from reporter.results import Results
+
+GATES_SHOWN = 20
+
+# An underscore inside a word is plain text already, and names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+
+
+def render_markdown(results: Results) -> str:
+    report = Report(results)
+    decision, changes = decide(report), since_last_run(report)
+    blocks = [
+        f"## {_escaped(results.title)}",
+        f"### {_escaped(decision.headline)}",
+        "\n".join(_item(question, answer) for question, answer in decision.answers.items()),
+        *_table(report),
+        f"**Changes.** {_escaped(changes)}" if changes else "",
+        *_gates(report),
+        *_findings(report),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _escaped(text: str) -> str:
+    # No backslash stops a forge from notifying @someone; an invisible word joiner does.
+    return _MARKUP.sub(r"\\\g<0>", harmless(text)).replace("@", "@&#8288;")
+
+
+def _item(label: str, text: str) -> str:
+    return f"- **{label}:** {_escaped(text)}"
+
+
+def _table(report: Report) -> list[str]:
+    head, *body = summary.summary_rows(report)
+    deciding = report.title_and_unit(report.results.verdict.metric)
+    rows = [
+        [_escaped(cell.text) for cell in head],
+        [":--", *["--:"] * (len(head) - 1)],
+        *([_cell(cell, title.text == deciding) for title, cell in zip(head, row, strict=True)] for row in body),
+    ]
+    marks = "The best value is bold, and ticked where its lead is clear." if len(body) > 1 else ""
+    notes = sentences(f"{setting(report)}.", marks, *reasons(body), summary.models_left_out(report))
+    return ["\n".join(f"| {' | '.join(row)} |" for row in rows), _escaped(notes)]
+
+
+def _cell(cell: Cell, with_interval: bool) -> str:
+    text = f"**{_escaped(cell.text)}**" if cell.style in ("best", "clear") else _escaped(cell.text)
+    return f"{text} ({cell.small})" if with_interval and cell.small else text
+
+
+def _gates(report: Report) -> list[str]:
+    lines = checks.gate_lines(report)
+    if not lines:
+        return []
+    items = "\n".join(_item(line.status, line.text) for line in lines[:GATES_SHOWN])
+    return [f"**{checks.gate_tally(report)}.**", items, checks.gates_left_out(lines, GATES_SHOWN)]
+
+
+def _findings(report: Report) -> list[str]:
+    findings = checks.findings_by_level(report)[: summary.FINDINGS_SHOWN]
+    if not findings:
+        return []
+    items = (_item(finding.level.capitalize(), sentences(finding.text, finding.advice)) for finding in findings)
+    return ["**Findings.**", "\n".join(items), summary.findings_left_out(report)]

@@ -1,0 +1,119 @@
+"""The choices that every part of a document shares: which models stand out, and how many digits a metric gets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+from reporter.render import numbers
+from reporter.results import ModelResults, Results
+from reporter.stats import catalogue
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b5609b", "#c98a00", "#3aa0d8")  # after Okabe and Ito
+LEADERS = 4  # in colour, with the baseline, where there are more models than colours
+DETAILED_ON_SCREEN = 12
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Results
+    screen: bool = False
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.results.verdict.ranking)}
+
+    @cached_property
+    def ranked(self) -> list[ModelResults]:
+        return sorted(self.results.models, key=lambda model: self.places[model.name])
+
+    @property
+    def best(self) -> ModelResults:
+        return self.ranked[0]
+
+    def leading(self, count: int) -> list[ModelResults]:
+        """The best `count` models, and the baseline."""
+        baseline = self.results.assumptions.baseline
+        return [model for place, model in enumerate(self.ranked) if place < count or model.name == baseline]
+
+    @cached_property
+    def featured(self) -> list[ModelResults]:
+        """The models that have a colour."""
+        return self.ranked if len(self.ranked) <= len(COLOURS) else self.leading(LEADERS)
+
+    @cached_property
+    def detailed(self) -> list[ModelResults]:
+        """The models that get a matrix or a column of their own. A screen has room for more than paper."""
+        return self.leading(DETAILED_ON_SCREEN) if self.screen else self.featured
+
+    @cached_property
+    def looks(self) -> dict[str, int]:
+        """Each featured model's index into the colours, dashes and markers."""
+        return {model.name: look for look, model in enumerate(self.featured)}
+
+    def left_out(self, shown: int) -> str:
+        total = len(self.ranked)
+        return f"Shown for {shown} of the {total} models; results.json has them all." if shown < total else ""
+
+    @cached_property
+    def main_metrics(self) -> list[str]:
+        """The config's choice, or else the deciding metric and those of the usual ones that some model has."""
+        if self.results.style.metrics is not None:
+            return self.present(self.results.style.metrics)
+        usual = dict.fromkeys([self.results.verdict.metric, *catalogue.MAIN_METRICS[self.results.task]])
+        return [key for key in usual if self._values(key)]
+
+    @cached_property
+    def all_metrics(self) -> list[str]:
+        return sorted({key for model in self.ranked for key in model.metrics}, key=catalogue.display_order)
+
+    def present(self, keys: Iterable[str]) -> list[str]:
+        return [key for key in keys if key in self.all_metrics]
+
+    def title(self, key: str) -> str:
+        assumed = self.results.assumptions
+        title = catalogue.title(key).replace("F-beta", f"F-beta (β = {numbers.exact(assumed.beta)})")
+        return title.replace("Top-k", f"Top-{assumed.top_k or 'k'}")
+
+    def title_and_unit(self, key: str) -> str:
+        unit = self.results.assumptions.unit
+        return self.title(key) + (f", {unit}" if unit and catalogue.metric(key).money else "")
+
+    @cached_property
+    def digits(self) -> int:
+        """As many as the number of cases supports."""
+        rows = self.results.dataset.rows
+        return 2 if rows < 200 else 3 if rows < 200_000 else 4
+
+    def decimals(self, key: str) -> int:
+        return self._decimals.get(key, self.digits)
+
+    @cached_property
+    def _decimals(self) -> dict[str, int]:
+        decimals = {key: self._decimals_of(key) for key in self.all_metrics}
+        return decimals | dict.fromkeys(("cost_per_case", "saving"), decimals["expected_cost"])
+
+    def _decimals_of(self, key: str) -> int:
+        sizes = [abs(value) for value in self._values(key) if value]
+        if not sizes:
+            return self.digits
+        if key == "total_cost" and all(size == round(size) for size in sizes):
+            return 0
+        significant = numbers.decimals_for(median(sizes), self.digits)
+        if catalogue.metric(key).money or median(sizes) >= 10:
+            return significant
+        return max(self.digits, numbers.decimals_for(max(sizes), 2))
+
+    def _values(self, key: str) -> list[float]:
+        estimates = (model.metrics.get(key) for model in self.ranked)
+        return [estimate.value for estimate in estimates if estimate and estimate.value is not None]
+
+    def value(self, key: str, value: float | None) -> str:
+        return numbers.UNDEFINED if value is None else numbers.fixed(value, self.decimals(key))
+
+    def gap_decimals(self, key: str, gap: float) -> int:
+        """Enough that a real gap does not read as zero."""
+        return max(self.decimals(key), numbers.decimals_for(round(gap, numbers.MOST_DECIMALS), 1))
+
+    def money(self, amount: str) -> str:
+        return f"{amount} {self.results.assumptions.unit}".rstrip()

@@ -1,0 +1,117 @@
+"""Every metric, what it means, and how it was measured."""
+
+from dataclasses import replace
+
+from reporter.render import numbers
+from reporter.render.report import Report
+from reporter.render.sections import Section
+from reporter.render.sections.errors import confusion_entries
+from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell
+from reporter.render.text import quoted, sentences
+from reporter.results import Cells
+from reporter.stats import catalogue
+from reporter.stats.metrics import CountMetric
+
+TERMS = {
+    "threshold": (
+        "Threshold",
+        "The score from which a model flags a case. Moving it trades misses against false alarms.",
+    ),
+    "interval": (
+        "95% interval",
+        "The values that these cases leave plausible. Such a range holds the true value about 19 times in 20.",
+    ),
+    "p_value": (
+        "p-value",
+        "How often two equally good models would differ this much by chance. Under 0.05 counts as a real difference.",
+    ),
+}
+
+
+def metrics(report: Report) -> Section:
+    models = report.detailed
+    keys = [key for key in report.all_metrics if not _repeats_expected_cost(report, key)]
+    head = [Cell("Metric"), *(name_cell(report, model.name) for model in models)]
+    rows = [[metric_cell(report, key), *(model_cell(report, model, key) for model in models)] for key in keys]
+    style = "inline" if len(models) <= 4 else "dense"
+    table = Table("All metrics", head, rows, [max(22, 58 - 10 * len(models))] * (len(models) <= 6), style=style)
+    return Section("All metrics", {"table": replace(table, caption=report.left_out(len(models)))})
+
+
+def _repeats_expected_cost(report: Report, key: str) -> bool:
+    """They are the same unless a threshold was chosen on the test cases."""
+    costs = [(model.metrics.get(key), model.metrics["expected_cost"]) for model in report.ranked]
+    return key == "cost_per_case" and all(own and own.value == expected.value for own, expected in costs)
+
+
+def glossary(report: Report) -> Section:
+    bases = dict.fromkeys(catalogue.split_key(key)[0] for key in report.all_metrics)
+    example, counts = _example(report)
+    rows = [[Cell(title, anchor=key), Cell(meaning, style="words"), Cell()] for key, (title, meaning) in TERMS.items()]
+    rows += [
+        [
+            Cell(report.title(key), anchor=key),
+            Cell(catalogue.metric(key).meaning, style="words"),
+            Cell(_worked(report, key, example, counts), style="words sum"),
+        ]
+        for key in bases
+    ]
+    whose = report.best.name if example is None else f"{report.best.name} on {quoted(example)}"
+    averages = "; ".join(f"{name}, {meaning}" for name, meaning in catalogue.AVERAGES.items())
+    intro = sentences(
+        f"The sums use the counts of {whose}: {_in_words(counts)}." if counts else "",
+        "" if example is None else f"Positive means that one class against the rest. Averages: {averages}.",
+    )
+    head = [Cell("Term"), Cell("Meaning", style="words"), Cell("Worked out", style="words")]
+    return Section(
+        "What the terms mean", {"intro": intro, "table": Table("Glossary", head, rows, (19, 48), style="glossary")}
+    )
+
+
+def _in_words(counts: Cells) -> str:
+    tp, fn, fp, tn = (numbers.number(count) for count in (counts.tp, counts.fn, counts.fp, counts.tn))
+    return f"{tp} found, {fn} missed, {fp} flagged by mistake and {tn} cleared"
+
+
+def _example(report: Report) -> tuple[str | None, Cells | None]:
+    """The class, if there are many, and the counts with which the formulas are worked through."""
+    best, results = report.best, report.results
+    if results.task == "binary":
+        return None, best.counts
+    name = (results.notable_classes or results.dataset.classes)[0]
+    if results.task == "multilabel":
+        return name, best.label_counts.get(name)
+    index = results.dataset.classes.index(name)
+    tally = {"tp": 0.0, "fp": 0.0, "fn": 0.0, "tn": 0.0}
+    for truth, predicted, cases in confusion_entries(best):
+        tally[("tp" if predicted == index else "fn") if truth == index else ("fp" if predicted == index else "tn")] += (
+            cases
+        )
+    return name, Cells(**tally)
+
+
+def _worked(report: Report, key: str, example: str | None, counts: Cells | None) -> str:
+    written, best = catalogue.metric(key).written, report.best
+    overall = example is None or key in best.metrics
+    estimate = best.metrics.get(key) if example is None or overall else best.classes.get(example, {}).get(key)
+    value = "" if estimate is None or estimate.value is None else report.value(key, estimate.value)
+    if counts is None or (example is not None and overall and isinstance(catalogue.metric(key), CountMetric)):
+        # The two-class formula is not how a figure over all classes comes about.
+        return f"over all classes: {value}" if value else ""
+    cells = {name: numbers.number(count) for name, count in counts}
+    formula = written.format(**cells, beta=numbers.exact(report.results.assumptions.beta))
+    return f"{formula}{':' if '=' in formula else ' ='} {value}" if value else formula
+
+
+def methods(report: Report) -> Section:
+    results = report.results
+    return Section(
+        "Methods",
+        {
+            "tuned": any(model.threshold.source == "test" for model in results.models)
+            or any(each.source == "test" for model in results.models for each in model.label_thresholds.values()),
+            "tests": {comparison.method for comparison in results.comparisons},
+            "counted": any(model.kind == "counts" for model in results.models),
+            "probabilities": any(model.kind in ("probability", "logit") for model in results.models),
+        },
+    )

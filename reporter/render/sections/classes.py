@@ -1,0 +1,116 @@
+"""Each class or label against the rest."""
+
+from dataclasses import replace
+
+from reporter.render import numbers
+from reporter.render.charts import Axis, Chart, Strip, diagonal, level, strip_axis
+from reporter.render.curves import curve_line, legend
+from reporter.render.report import Report
+from reporter.render.sections import Section
+from reporter.render.tables import Cell, Table, count_cell, estimate_cell, gap_cell, metric_cell
+from reporter.render.text import mid_sentence, shortened
+from reporter.results import ClassGap
+
+METRICS = ("recall", "precision", "specificity", "f1", "roc_auc", "average_precision")
+EVERY_CLASS_UP_TO = 30
+CLASSES_DRAWN = 6
+GAPS_SHOWN = 8
+
+
+def classes(report: Report) -> Section | None:
+    if report.results.task == "binary":
+        return None
+    drawn = [model for model in report.featured if model.class_curves]
+    names = [name for name in report.results.notable_classes if any(name in model.class_curves for model in drawn)]
+    charts = [
+        [_roc(report, name, number) for number, name in enumerate(names[:CLASSES_DRAWN])],
+        [_precision_recall(report, name, number) for number, name in enumerate(names[:CLASSES_DRAWN])],
+    ]
+    return Section(
+        f"{_noun(report).capitalize()} by {_noun(report)}",
+        {
+            "table": _table(report),
+            "gaps": _gaps(report),
+            "legend": legend(report, drawn),
+            "roc": charts[0],
+            "precision_recall": charts[1],
+            "per_row": 4 if len(names) == 4 else 3,
+            "only_some": len(charts[0]) < len(report.results.dataset.classes),
+        },
+    )
+
+
+def _noun(report: Report) -> str:
+    return "class" if report.results.task == "multiclass" else "label"
+
+
+def _table(report: Report) -> Table:
+    data, best = report.results.dataset, report.best
+    cases = dict(zip(data.classes, data.class_rows, strict=True))
+    names = data.classes if len(data.classes) <= EVERY_CLASS_UP_TO else report.results.notable_classes
+    names = [name for name in names if name in best.classes]
+    keys = [key for key in METRICS if any(key in best.classes[name] for name in names)]
+    rows = [
+        [
+            Cell(name),
+            count_cell(cases[name]),
+            *(estimate_cell(report, key, best.classes[name].get(key)) for key in keys),
+        ]
+        for name in names
+    ]
+    head = [Cell(_noun(report).capitalize()), Cell("Cases"), *(metric_cell(report, key) for key in keys)]
+    some = f"The {len(names)} of {len(cases):,} whose errors cost most; results.json has them all."
+    title = f"How {best.name} does on each {_noun(report)}"
+    return Table(title, head, rows, (20, 8), some if len(names) < len(cases) else "", sortable=True)
+
+
+def _gaps(report: Report) -> Table | None:
+    gaps = [gap for gap in report.results.class_gaps if gap.difference.value][:GAPS_SHOWN]
+    if not gaps:
+        return None
+    a, b = gaps[0].a, gaps[0].b
+    scale = Strip(strip_axis((gap.difference for gap in gaps), 0), [], reference=0, width=230)
+    rows = [
+        [
+            Cell(gap.name),
+            Cell(strip=replace(scale, estimates=[(gap.difference, _look_of_better(report, gap))])),
+            gap_cell(report, "f1", gap.difference),
+        ]
+        for gap in gaps
+    ]
+    head = [Cell(_noun(report).capitalize()), Cell(strip=scale), Cell("Difference in F1")]
+    caption = f"Right of the line, {a} is better. The intervals do not allow for picking the largest gaps."
+    return Table(f"Where {a} and {b} differ most", head, rows, (26, 46), caption, style="inline")
+
+
+def _look_of_better(report: Report, gap: ClassGap) -> int | None:
+    return report.looks.get(gap.a if (gap.difference.value or 0) > 0 else gap.b)
+
+
+def _roc(report: Report, name: str, number: int) -> Chart:
+    chart = _chart(report, name, "false_positive_rate", "recall", "roc_auc")
+    return replace(chart, key=f"roc{number}", references=[diagonal("guessing")])
+
+
+def _precision_recall(report: Report, name: str, number: int) -> Chart:
+    data, chart = report.results.dataset, _chart(report, name, "recall", "precision", "average_precision")
+    share = data.class_shares[data.classes.index(name)]
+    return replace(chart, key=f"pr{number}", references=[level("guessing", share, chart.x, "above right")])
+
+
+def _chart(report: Report, name: str, x: str, y: str, area: str) -> Chart:
+    models = [model for model in report.featured if name in model.class_curves]
+    areas = [
+        f"{model.name} {numbers.number(estimate.value)}"
+        for model in models
+        if (estimate := model.classes[name].get(area))
+    ]
+    return Chart(
+        "",
+        shortened(name, 60),
+        Axis(report.title(x)),
+        Axis(report.title(y)),
+        finding=f"For {name}, the {mid_sentence(report.title(area))} is: {', '.join(areas)}.",
+        lines=[curve_line(report, model, model.class_curves[name], x, y) for model in models],
+        size=(140, 92),
+    )

@@ -1,0 +1,103 @@
+"""The results on parts of the data: slices and folds."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from reporter.render import numbers
+from reporter.render.charts import Strip, strip_axis
+from reporter.render.curves import legend
+from reporter.render.report import Report
+from reporter.render.sections import Section
+from reporter.render.tables import Cell, Table, estimate_cell, metric_cell, metric_table
+from reporter.render.text import counted, sentences
+from reporter.results import Estimate, ModelResults, Slice
+
+MOST_GROUPS = 40  # of one column
+MOST_ROWS = 160  # of all columns
+COSTS = ("expected_cost", "cost_per_case")
+METRICS_SHOWN = 4
+
+
+def slices(report: Report) -> Section | None:
+    columns = {column: list(groups) for column, groups in groupby(report.results.slices, lambda group: group.column)}
+    if not columns:
+        return None
+    measured = {model.name for model in report.results.slices[0].models}
+    models = [model for model in report.ranked if model.name in measured]
+    if not models:
+        return None
+    models = [model for model in report.leading(3) if model.name in measured and model.name in report.looks] or models[
+        :1
+    ]
+    most = min(MOST_GROUPS, max(MOST_ROWS // len(columns), 3))
+    intro = sentences(
+        "Each group is judged at the overall threshold." if report.results.task != "multiclass" else "",
+        f"The figures are for {models[0].name}; the bars compare the cost of each model." if len(models) > 1 else "",
+        "Bars are 95% intervals, and the upright line is the cost over all cases.",
+        "A group marked “few” is too small to rely on." if any(group.small for group in report.results.slices) else "",
+    )
+    tables = [_column(report, column, groups, models, most) for column, groups in columns.items()]
+    return Section(
+        "Does it hold for every group?", {"intro": intro, "legend": legend(report, models), "tables": tables}
+    )
+
+
+def _metrics(group: Slice, model: ModelResults) -> dict[str, Estimate]:
+    return next(each.metrics for each in group.models if each.name == model.name)
+
+
+def _column(report: Report, column: str, groups: list[Slice], models: list[ModelResults], most: int) -> Table:
+    measured = _metrics(groups[0], models[0])
+    cost = next(key for key in COSTS if key in measured)
+    usual = ["recall", "precision", "false_positive_rate", "roc_auc"] if report.results.task == "binary" else []
+    wanted = dict.fromkeys([*(report.results.style.metrics or usual), *report.main_metrics])
+    keys = [cost, *[key for key in wanted if key in measured and key not in COSTS][:METRICS_SHOWN]]
+    caption = ""
+    if len(groups) > most:
+        caption = f"The {most} costliest of {len(groups):,} groups; results.json has them all."
+        groups = sorted(groups, key=lambda group: _metrics(group, models[0])[cost].value or 0, reverse=True)[:most]
+    overall = models[0].metrics[cost].value
+    axis = strip_axis((_metrics(group, model)[cost] for group in groups for model in models), overall or 0)
+    scale = Strip(axis, [], reference=overall, width=125)
+
+    def row(group: Slice) -> list[Cell]:
+        costs = [(_metrics(group, model)[cost], report.looks.get(model.name)) for model in models]
+        cells = [estimate_cell(report, key, _metrics(group, models[0]).get(key)) for key in keys]
+        return [_group_cell(group), Cell(strip=replace(scale, estimates=costs)), *cells]
+
+    head = [Cell("Group"), Cell(strip=scale), *(metric_cell(report, key) for key in keys)]
+    return Table(f"By {column}", head, [row(group) for group in groups], (19, 25), caption, "dense", sortable=True)
+
+
+def _group_cell(group: Slice) -> Cell:
+    parts = [
+        counted(group.rows, "case"),
+        f"{group.pooled} groups" if group.pooled else "",
+        "few" if group.small else "",
+    ]
+    return Cell(group.value, " · ".join(filter(None, parts)))
+
+
+def folds(report: Report) -> Section | None:
+    models = [model for model in report.detailed if model.folds]
+    if not models:
+        return None
+    keys = [key for key in report.all_metrics if any(key in model.folds for model in models)]
+
+    def cell(model: ModelResults, key: str) -> Cell:
+        spread = model.folds.get(key)
+        values = [value for value in spread.values if value is not None] if spread else []
+        if spread is None or not values:
+            return Cell("–", style="none")
+        pooled = model.metrics[key].value
+        deviation = "" if spread.sd is None else f" ± {report.value(key, spread.sd)}"
+        extremes = numbers.span(report.value(key, min(values)), report.value(key, max(values)))
+        return Cell(report.value(key, pooled), report.value(key, spread.mean) + deviation, third=extremes, order=pooled)
+
+    table = metric_table(report, "Folds", models, {key: metric_cell(report, key) for key in keys}, cell=cell)
+    intro = sentences(
+        f"Each cell gives the value over all cases, then the mean ± standard deviation of the {len(report.results.folds)}",
+        "folds, then the lowest and highest fold.",
+        report.left_out(len(models)),
+    )
+    return Section("From fold to fold", {"intro": intro, "table": table})

@@ -1,0 +1,102 @@
+"""Earlier runs."""
+
+from collections.abc import Sequence
+
+from reporter.render import numbers
+from reporter.render.changes import past_value, since_last_run
+from reporter.render.charts import Axis, Chart, Line, Reference, axis_over
+from reporter.render.curves import legend
+from reporter.render.report import Report
+from reporter.render.sections import Section
+from reporter.render.tables import Cell, Table, estimate_cell, metric_cell, metric_table
+from reporter.render.text import listed, mid_sentence
+from reporter.results import ModelResults, PastRun
+
+RUNS_DRAWN = 40
+RUNS_LISTED = 6
+
+
+def history(report: Report) -> Section | None:
+    runs = report.results.history[-RUNS_DRAWN:]
+    if len(runs) < 2:
+        return None
+    return Section(
+        "Over time",
+        {
+            "legend": [*legend(report, report.featured), Cell("the best of each run")],
+            "trend": _trend(report, runs),
+            "tables": [table for table in (_changes(report, *runs[-2:]), _runs(report, runs)) if table],
+        },
+    )
+
+
+def _trend(report: Report, runs: Sequence[PastRun]) -> Chart:
+    key = report.results.verdict.metric
+
+    def line(names: Sequence[str], look: int | None, place: int | None = None) -> Line:
+        x: list[float | None] = []
+        y: list[float | None] = []
+        for number, (run, name) in enumerate(zip(runs, names, strict=True)):
+            x += [None, number] if run.changed else [number]
+            y += [None, past_value(run, name, key)] if run.changed else [past_value(run, name, key)]
+        return Line(x, y, look, place, marks=range(len(x)))
+
+    lines = [line([name] * len(runs), look, report.places[name]) for name, look in report.looks.items()]
+    lines.append(line([run.best for run in runs], None))
+    last = len(runs) - 1
+    dates = [(number, runs[number].created[:10]) for number in range(last, -1, -(last // 5 + 1))]
+    x = Axis("Run, by its date", -0.04 * last - 0.2, 1.04 * last + 0.2, ticks=dates)
+    y = axis_over(report.title_and_unit(key), (value for each in lines for value in each.y), room=0.15)
+    breaks = [number - 0.5 for number, run in enumerate(runs) if number and run.changed]
+    return Chart(
+        "trend",
+        f"The {mid_sentence(report.title(key))} over the last {len(runs)} runs",
+        x,
+        y,
+        finding=since_last_run(report),
+        caption="Lines break where the test data, the costs or the like changed, as figures across a break do not compare."
+        if breaks
+        else "Every run used the same test data and costs.",
+        lines=lines,
+        references=[
+            Reference("changed" if at == breaks[-1] else "", (at, at), (y.low, y.high), (at, y.high), "below left")
+            for at in breaks
+        ],
+        size=(480, 110),
+    )
+
+
+def _changes(report: Report, before: PastRun, now: PastRun) -> Table | None:
+    models = [model for model in report.detailed if model.name in before.metrics]
+    keys = [key for key in report.main_metrics if any(key in before.metrics[model.name] for model in models)]
+
+    def cell(model: ModelResults, key: str) -> Cell:
+        was, became = past_value(before, model.name, key), past_value(now, model.name, key)
+        if was is None or became is None:
+            return Cell("–", style="none")
+        if was == became:
+            return Cell("same", style="none", order=0)
+        change = numbers.signed(became - was, report.gap_decimals(key, became - was))
+        return Cell(change, f"was {report.value(key, was)}", order=became - was)
+
+    if now.changed or not any(cell(model, key).order for model in models for key in keys):
+        return None
+    titles = {key: metric_cell(report, key) for key in keys}
+    return metric_table(report, "Changes since the last run", models, titles, cell)
+
+
+def _runs(report: Report, runs: Sequence[PastRun]) -> Table:
+    key = report.results.verdict.metric
+    rows = [
+        [
+            Cell(run.created[:16].replace("T", " "), "this run" if run is runs[-1] else ""),
+            Cell((run.commit or "")[:7], style="words"),
+            Cell(run.best, style="words"),
+            Cell(listed(run.changed), style="words"),
+            estimate_cell(report, key, run.metrics.get(run.best, {}).get(key)),
+        ]
+        for run in runs[: -RUNS_LISTED - 1 : -1]
+    ]
+    words = [Cell(title, style="words") for title in ("Commit", "Best model", "What changed")]
+    head = [Cell("Run (UTC)"), *words, metric_cell(report, key)]
+    return Table("The latest runs", head, rows, (16, 10, 26, 18), style="inline", sortable=True)

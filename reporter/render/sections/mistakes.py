@@ -1,0 +1,41 @@
+"""Single cases, which are there only if the config asks for them."""
+
+from reporter.render import numbers
+from reporter.render.report import Report
+from reporter.render.sections import Section
+from reporter.render.tables import Cell, Table, count_cell
+from reporter.render.text import counted
+from reporter.results import Mistake
+
+MOST_ROWS = 100
+
+
+def mistakes(report: Report) -> Section | None:
+    found = report.results.mistakes
+    if found is None:
+        return None
+    tables = [
+        _table(f"The costliest mistakes of {model.name}", found.costliest[model.name])
+        for model in report.featured
+        if found.costliest.get(model.name)
+    ]
+    if found.by_every_model and len(report.ranked) > 1:
+        title = f"Every model gets {counted(found.by_every_model_total, 'case')} wrong; as {report.best.name} saw them"
+        tables.append(_table(title, found.by_every_model))
+    return Section("The worst mistakes", {"tables": tables}) if tables else None
+
+
+def _table(title: str, cases: list[Mistake]) -> Table:
+    head = [Cell("Case"), Cell("Truth", style="words"), Cell("Predicted", style="words"), Cell("Score"), Cell("Cost")]
+    rows = [
+        [
+            Cell(case.id),
+            Cell(case.truth, style="words"),
+            Cell(case.predicted, style="words"),
+            Cell("–" if case.score is None else numbers.number(case.score, 4), order=case.score),
+            count_cell(case.cost),
+        ]
+        for case in cases[:MOST_ROWS]
+    ]
+    caption = f"The first {MOST_ROWS} of the {len(cases):,} in results.json." if len(cases) > MOST_ROWS else ""
+    return Table(title, head, rows, (32, 22, 22), caption, sortable=True)

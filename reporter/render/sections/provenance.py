@@ -1,0 +1,96 @@
+"""What the report was made from."""
+
+import json
+from typing import Any
+
+from reporter.render.report import Report
+from reporter.render.sections import Section
+from reporter.render.tables import Cell, Table, count_cell, name_cell
+from reporter.render.text import shortened
+from reporter.results import InputFile, Provenance
+
+MOST_PARAMS = 60
+MOST_FILES = 40
+LONGEST_VALUE = 120
+LONGEST_CONFIG = 30_000
+
+
+def provenance(report: Report) -> Section | None:
+    made, params = report.results.provenance, _params(report)
+    if made is None and params is None:
+        return None
+    tables = [params, _files(report, made) if made else None]
+    return Section(
+        "Where this comes from",
+        {
+            "tables": [table for table in tables if table],
+            "facts": _facts(made) if made else [],
+            "config": shortened(json.dumps(made.config, indent=2, ensure_ascii=False), LONGEST_CONFIG).split("\n")
+            if made and made.config and report.screen
+            else [],
+        },
+    )
+
+
+def _shown(value: Any) -> str:
+    return shortened(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), LONGEST_VALUE)
+
+
+def _params(report: Report) -> Table | None:
+    models = [model for model in report.detailed if model.params]
+    names = dict.fromkeys(name for model in models for name in model.params)
+    values = {name: [_shown(model.params[name]) if name in model.params else "–" for model in models] for name in names}
+    differing = [
+        name
+        for name in names
+        if len(models) == 1 or any(m.params.get(name, ...) != models[0].params.get(name, ...) for m in models)
+    ]
+    if not differing:
+        return None
+    rows = [[Cell(name), *map(Cell, values[name])] for name in differing[:MOST_PARAMS]]
+    head = [Cell("Parameter"), *(name_cell(report, model.name) for model in models)]
+    rest = len(names) - len(rows)
+    caption = f"results.json has the other {rest:,}." if rest else ""
+    return Table(
+        "Parameters that differ" if len(models) > 1 else "Parameters",
+        head,
+        rows,
+        [24] * (len(models) <= 6),
+        caption,
+        "small",
+    )
+
+
+def _files(report: Report, made: Provenance) -> Table | None:
+    names = {None, *(model.name for model in report.detailed)}
+    files = [file for file in made.files if file.model in names][:MOST_FILES]
+    rows = [
+        [
+            Cell(file.path, _role(file)),
+            Cell(
+                shortened(", ".join(f"{role}: {column}" for role, column in file.read_as.items()), 200), style="words"
+            ),
+            count_cell(file.rows),
+            Cell(file.sha256[:12]),
+        ]
+        for file in files
+    ]
+    head = [Cell("File"), Cell("Read as", style="words"), Cell("Rows"), Cell("SHA-256 begins")]
+    rest = len(made.files) - len(files)
+    caption = f"results.json lists {rest:,} more." if rest else ""
+    return Table("Files", head, rows, (42, 35, 9), caption, "small") if rows else None
+
+
+def _role(file: InputFile) -> str:
+    role = f"{file.role} of {file.model}" if file.model else file.role
+    return f"{role}, sheet {file.sheet}" if file.sheet else role
+
+
+def _facts(made: Provenance) -> list[str]:
+    state = {True: ", with uncommitted changes", False: ", with no uncommitted changes", None: ""}[made.dirty]
+    versions = ", ".join(f"{name} {version}" for name, version in made.versions.items())
+    return [
+        f"Run {made.run_id}, made {made.created[:16].replace('T', ' ')} UTC.",
+        *([f"Commit {made.commit[:12]}{state}."] if made.commit else []),
+        *([f"Versions: {versions}."] if versions else []),
+    ]

@@ -1,0 +1,34 @@
+"""The short table that the summary and the terminal share."""
+
+from reporter.render.report import Report
+from reporter.render.tables import Cell, model_cell, threshold_cell
+from reporter.render.text import counted
+
+MODELS_SHOWN = 8
+METRICS_SHOWN = 6
+FINDINGS_SHOWN = 10
+
+
+def summary_rows(report: Report) -> list[list[Cell]]:
+    """A row of headings, then a row for each leading model."""
+    keys, binary = report.main_metrics[:METRICS_SHOWN], report.results.task == "binary"
+    head = [Cell("Model"), *[Cell("Threshold")] * binary, *(Cell(report.title_and_unit(key)) for key in keys)]
+    body = [
+        [
+            Cell(model.name),
+            *[threshold_cell(model.threshold)] * binary,
+            *(model_cell(report, model, key) for key in keys),
+        ]
+        for model in report.leading(MODELS_SHOWN)
+    ]
+    return [head, *body]
+
+
+def models_left_out(report: Report) -> str:
+    rest = len(report.ranked) - len(report.leading(MODELS_SHOWN))
+    return f"The report has {counted(rest, 'more model')}." if rest else ""
+
+
+def findings_left_out(report: Report) -> str:
+    rest = len(report.results.findings) - FINDINGS_SHOWN
+    return f"The report has {counted(rest, 'more finding')}." if rest > 0 else ""

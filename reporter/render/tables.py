@@ -1,0 +1,140 @@
+"""Tables as data, and the cells that many of them share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from reporter.render import numbers
+from reporter.render.charts import Strip
+from reporter.render.report import Report
+from reporter.render.text import listed
+from reporter.render.thresholds import threshold_source, threshold_text
+from reporter.results import Estimate, ModelResults, Threshold
+from reporter.stats import catalogue
+
+CLEAR_LEAD = "✓\u00a0"
+LONG_NAME = 24
+MOST_COLUMNS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str = ""
+    small: str = ""  # a second line
+    style: str = ""  # CSS classes
+    third: str = ""  # and a third
+    order: float | None = None  # what to sort by, if not the text
+    look: int | None = None  # the model whose marker precedes the text
+    place: int | None = None  # the model that the cell is about; in a row's first cell, the whole row
+    metric: str = ""  # the glossary entry that the text leads to
+    anchor: str = ""  # the glossary entry that the cell is
+    strip: Strip | None = None  # in the head, this gives the scale of the strips below
+    missing: tuple[str, str] | None = None  # what is missing, and why
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    head: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]  # each starts with its heading
+    widths: Sequence[float] = ()  # of the first columns, in percent; the others share the rest
+    caption: str = ""
+    style: str = ""
+    sortable: bool = False
+
+    @property
+    def notes(self) -> list[str]:
+        return list(filter(None, [self.caption, *reasons(self.rows)]))
+
+
+def reasons(rows: Iterable[Sequence[Cell]]) -> list[str]:
+    """One sentence for each reason that a value or an interval is missing."""
+    titles: dict[str, dict[str, None]] = defaultdict(dict)
+    for title, why in (cell.missing for row in rows for cell in row if cell.missing):
+        titles[why][title] = None
+    return [f"{listed(list(titled), 6)}: {why}." for why, titled in titles.items()]
+
+
+def estimate_cell(report: Report, key: str, estimate: Estimate | None) -> Cell:
+    if estimate is None:
+        return Cell("–", style="none")
+    if estimate.value is None:
+        return Cell(numbers.UNDEFINED, style="none", missing=(report.title(key), f"undefined where {estimate.reason}"))
+    text = report.value(key, estimate.value)
+    if estimate.low is None or estimate.high is None:
+        missing = (report.title(key), f"no interval, as {estimate.reason}") if estimate.reason else None
+        return Cell(text, order=estimate.value, missing=missing)
+    return Cell(
+        text, numbers.span(report.value(key, estimate.low), report.value(key, estimate.high)), order=estimate.value
+    )
+
+
+def gap_cell(report: Report, key: str, gap: Estimate) -> Cell:
+    if gap.value is None or gap.low is None or gap.high is None:
+        cell = estimate_cell(report, key, gap)
+        return cell if gap.value is None else replace(cell, text=numbers.signed(gap.value, report.decimals(key)))
+    decimals = report.gap_decimals(key, max(abs(gap.low), abs(gap.high)))
+    interval = f"{numbers.signed(gap.low, decimals)} to {numbers.signed(gap.high, decimals)}"
+    return Cell(numbers.signed(gap.value, decimals), interval, order=gap.value)
+
+
+def model_cell(report: Report, model: ModelResults, key: str) -> Cell:
+    cell, leader = estimate_cell(report, key, model.metrics.get(key)), report.results.leaders.get(key)
+    if leader is None or model.name not in leader.models or len(leader.models) == len(report.ranked):
+        return cell
+    return replace(cell, text=CLEAR_LEAD + cell.text, style="clear") if leader.clear else replace(cell, style="best")
+
+
+def count_cell(count: float, style: str = "") -> Cell:
+    return Cell(numbers.number(count), style=style, order=count)
+
+
+def name_cell(report: Report, name: str) -> Cell:
+    role = "baseline" if name == report.results.assumptions.baseline else ""
+    return Cell(name, role, look=report.looks.get(name), place=report.places.get(name))
+
+
+def metric_cell(report: Report, key: str, *, hint: bool = False) -> Cell:
+    base, average = catalogue.split_key(key)
+    small = catalogue.AVERAGES[average] if average else catalogue.metric(key).hint
+    return Cell(report.title_and_unit(key), small if hint else "", metric=base)
+
+
+def threshold_cell(threshold: Threshold) -> Cell:
+    return Cell(threshold_text(threshold), threshold_source(threshold), order=threshold.value)
+
+
+def shade(cost: float, dearest: float) -> str:
+    """The CSS class of a cell that costs this much, beside the dearest of its kind."""
+    if cost <= 0:
+        return "gain" if cost < 0 else "free"
+    return f"cost{min(int(4 * cost / dearest) + 1, 4)}"
+
+
+def has_long_names(models: Iterable[ModelResults]) -> bool:
+    return any(len(model.name) > LONG_NAME for model in models)
+
+
+def turned(table: Table) -> Table:
+    """Rows for columns."""
+    head, *rows = zip(table.head, *table.rows, strict=True)
+    return replace(table, head=head, rows=rows)
+
+
+def metric_table(
+    report: Report,
+    name: str,
+    models: Sequence[ModelResults],
+    titles: Mapping[str, Cell],
+    cell: Callable[[ModelResults, str], Cell],
+    first: Sequence[Cell] | None = None,
+) -> Table:
+    """Models as columns while they fit, and as rows otherwise."""
+    head = [Cell("Metric"), *(name_cell(report, model.name) for model in models)]
+    rows = [[title, *(cell(model, key) for model in models)] for key, title in titles.items()]
+    table = Table(name, head, [first, *rows] if first else rows, widths=[max(28, 70 - 12 * len(models))])
+    if len(models) <= MOST_COLUMNS and not has_long_names(models):
+        return table
+    table = turned(table)
+    head = [Cell("Model"), *(replace(cell, small="") for cell in table.head[1:])]
+    return replace(table, head=head, widths=[24 if has_long_names(models) else 16], style="dense", sortable=True)

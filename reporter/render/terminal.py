@@ -1,0 +1,64 @@
+"""The text that ends a build."""
+
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+
+from reporter.render import checks, summary
+from reporter.render.changes import since_last_run
+from reporter.render.report import Report
+from reporter.render.tables import CLEAR_LEAD
+from reporter.render.text import harmless, sentences
+from reporter.render.verdict import decide
+from reporter.results import Results
+
+GAP = "  "
+
+
+def render_terminal(results: Results, width: int = 100) -> str:
+    report = Report(results)
+    decision, gates = decide(report), checks.gate_lines(report)
+    findings = checks.findings_by_level(report)[: summary.FINDINGS_SHOWN]
+
+    def wrapped(*paragraphs: str) -> str:
+        wrapper = textwrap.TextWrapper(width, subsequent_indent=GAP, break_long_words=False, break_on_hyphens=False)
+        return "\n".join(wrapper.fill(harmless(paragraph)) for paragraph in paragraphs if paragraph)
+
+    blocks = [
+        wrapped(decision.headline),
+        wrapped(*(f"{question}: {answer}" for question, answer in decision.answers.items())),
+        _table(report, width),
+        wrapped(summary.models_left_out(report), since_last_run(report)),
+        wrapped(
+            *(f"Gate {line.status.lower()}: {line.text}" for line in gates[: checks.GATES_SHOWN]),
+            checks.gates_left_out(gates, checks.GATES_SHOWN),
+        ),
+        wrapped(
+            *(sentences(f"{finding.level.capitalize()}:", finding.text, finding.advice) for finding in findings),
+            summary.findings_left_out(report),
+        ),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def columns(rows: Sequence[Sequence[str]], left: int = 1) -> str:
+    """A plain table whose first `left` columns are aligned left, and the rest right."""
+    cells = [[harmless(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+
+    def padded(place: int, cell: str) -> str:
+        padding = " " * (widths[place] - _width(cell))
+        return cell + padding if place < left else padding + cell
+
+    return "\n".join(GAP.join(padded(*cell) for cell in enumerate(row)).rstrip() for row in cells)
+
+
+def _table(report: Report, width: int) -> str:
+    """As many columns as fit, and at least the first three."""
+    rows = [[cell.text.removeprefix(CLEAR_LEAD) for cell in row] for row in summary.summary_rows(report)]
+    tables = [columns([row[:count] for row in rows]) for count in range(max(len(rows[0]), 3), 2, -1)]
+    return next((table for table in tables if max(map(_width, table.splitlines())) <= width), tables[-1])
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))

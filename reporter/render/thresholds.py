@@ -1,0 +1,81 @@
+"""Where a model's decisions come from, in words."""
+
+from reporter.render import numbers
+from reporter.render.report import Report
+from reporter.render.text import quoted, sentences
+from reporter.results import Threshold
+
+_WITHOUT_A_NUMBER = {
+    "predictions": ("own labels", "Take the labels that {name} predicts as they are; no threshold was applied."),
+    "counts": ("as counted", "Run {name} as it was when its four counts were taken; they do not tell its threshold."),
+    "most_probable": ("likeliest class", "Give each case the class that {name} scores highest; there is no threshold."),
+    "least_expected_cost": (
+        "cheapest class",
+        "Give each case the class of least expected cost under the probabilities of {name}; there is no threshold.",
+    ),
+    "per_label": ("per label", "Give a case each label whose score from {name} reaches that label's own threshold."),
+}
+_RULES = {
+    "least_cost": "the least cost",
+    "best_f1": "the best F1",
+    "min_recall": "a recall of at least {}",
+    "min_precision": "a precision of at least {}",
+    "min_specificity": "a specificity of at least {}",
+    "max_flagged": "at most {} flagged",
+}
+_SOURCES = {
+    "fixed": "set in the config",
+    "default": "the default",
+    "validation": "validation data",
+    "test": "these cases",
+}
+
+
+def threshold_text(threshold: Threshold) -> str:
+    if threshold.source in _WITHOUT_A_NUMBER:
+        return _WITHOUT_A_NUMBER[threshold.source][0]
+    if threshold.text is None:
+        return "flags none"
+    return f"≤ {threshold.text}" if threshold.lower_is_positive else threshold.text
+
+
+def threshold_source(threshold: Threshold) -> str:
+    """A few words to stand under the number."""
+    if not threshold.met:
+        return "rule not met"
+    source = _SOURCES.get(threshold.source, "")
+    return f"from {source}" if threshold.rule and source else source
+
+
+def how_to_use(report: Report) -> str:
+    name, threshold = report.best.name, report.best.threshold
+    forced = f"If you must choose, take {name}." if report.results.verdict.tied_with else ""
+    if threshold.source in _WITHOUT_A_NUMBER:
+        return sentences(forced, _WITHOUT_A_NUMBER[threshold.source][1].format(name="it" if forced else name))
+    if threshold.text is None:
+        return sentences(forced, f"No threshold is worth using: flagging no one comes nearest to {_aim(threshold)}.")
+    positive = quoted(report.results.dataset.positive or "positive")
+    side = "or less" if threshold.lower_is_positive else "or more"
+    rule = f"Flag a case as {positive} when its score is {threshold.text} {side}."
+    return sentences(forced, rule, _origin(threshold), _leeway(threshold))
+
+
+def _aim(threshold: Threshold) -> str:
+    return _RULES[threshold.rule or "least_cost"].format(numbers.exact((threshold.target or 0) * 100) + "%")
+
+
+def _origin(threshold: Threshold) -> str:
+    if threshold.source == "fixed":
+        return "This threshold was set in advance."
+    if threshold.source == "default":
+        return "This is the default threshold; it was not tuned."
+    if not threshold.met:
+        return f"No threshold gives {_aim(threshold)} on {_SOURCES[threshold.source]}; this one comes nearest."
+    return f"This threshold was chosen for {_aim(threshold)} on {_SOURCES[threshold.source]}."
+
+
+def _leeway(threshold: Threshold) -> str:
+    if threshold.similar is None or threshold.value is None or threshold.rule != "least_cost":
+        return ""
+    low, high = (numbers.number(end) for end in threshold.similar)
+    return f"Any from {low} to {high} costs about the same." if low != high else ""
