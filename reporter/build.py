@@ -10,7 +10,6 @@ from reporter import console
 from reporter.errors import ReporterError
 from reporter.formats import FORMATS
 from reporter.process import Worker
-from reporter.render import pdf
 
 if TYPE_CHECKING:
     from reporter.api import Report
@@ -53,7 +52,7 @@ class Build:
         console.progress("Drawing the report")
         results = report.results
         if self.pdf_worker:
-            self.pdf_worker.begin(pdf.from_html, *documents.pdf_ingredients(results, report.templates))
+            self.pdf_worker.begin(documents.print_pdf, results, report.templates)
         made = {kind: documents.render(kind, results, report.templates) for kind in self.formats if kind != "pdf"}
         if not self.pdf_worker:
             return made, None
@@ -70,10 +69,16 @@ class Build:
 @contextmanager
 def started(formats: tuple[str, ...], show: bool, mlflow_run: str | None = None) -> Iterator[Build]:
     if "pdf" in formats:
-        with Worker(pdf.preload) as worker:
+        with Worker(_load_pdf_libraries) as worker:
             yield Build(formats, show, mlflow_run, worker)
     else:
         yield Build(formats, show, mlflow_run, None)
+
+
+def _load_pdf_libraries() -> None:
+    from reporter.render import html, pdf  # noqa: F401
+
+    pdf.preload()
 
 
 def _open(path: Path) -> None:

@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 
 from reporter import stored, tidy
+from reporter.render import pdf
 from reporter.results import Results
 
 
@@ -22,20 +23,18 @@ def render(kind: str, results: Results, templates: Path | None) -> bytes:
 
             return _stamped(render_html(results, templates), results)
         case _:
-            from reporter.render.pdf import from_html
-
-            pdf = from_html(*pdf_ingredients(results, templates))
-            for warning in pdf.warnings:
+            printed = print_pdf(results, templates)
+            for warning in printed.warnings:
                 warnings.warn(warning, stacklevel=3)
-            return pdf.content
+            return printed.content
 
 
-def pdf_ingredients(results: Results, templates: Path | None) -> tuple[str, bytes, str | None, bytes]:
-    """The arguments of `pdf.from_html`, which the command calls in another process."""
+def print_pdf(results: Results, templates: Path | None) -> pdf.Pdf:
     from reporter.render.html import print_page
 
+    page = print_page(results, templates)
     created = results.provenance.created if results.provenance else None
-    return print_page(results, templates), stored.to_json(results).encode(), created, stored.stamp(results).encode()
+    return pdf.from_html(page, stored.to_json(results).encode(), created, stored.stamp(results).encode())
 
 
 def _stamped(text: str, results: Results) -> bytes:
