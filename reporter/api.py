@@ -82,6 +82,8 @@ def compare(y_true: Any, predictions: Mapping[str, Any], **settings: Any) -> Rep
     """Evaluates each model's scores or labels, by name, against `y_true`. `settings` are keys of the config."""
     if not isinstance(predictions, Mapping):
         raise ReporterError(Problem("predictions", "must be a dict by model name.", 'Pass {"my model": scores}.'))
+    if taken := {"truth", "models"} & settings.keys():
+        raise ReporterError(Problem(min(taken), "is given twice.", "Leave it out, or call `reporter.evaluate`."))
     models = [{"name": name, "predictions": values} for name, values in predictions.items()]
     return evaluate({**settings, "truth": y_true, "models": models})
 

@@ -17,6 +17,7 @@ from reporter.formats import DEFAULT_FORMATS, FORMATS
 DONE, GATE_FAILED, WRONG, INTERRUPTED = 0, 1, 2, 130
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_STARTER = "reporter.yaml"
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -37,6 +38,8 @@ def run(arguments: list[str] | None = None) -> int:
         console.warn(str(error))
     except MemoryError:
         console.warn("There is not enough memory for this run. The last report is as it was.")
+    except ImportError as error:
+        console.warn(f"A library cannot be loaded: {error}\n  Check any cap on memory, or install reporter again.")
     except (click.Abort, KeyboardInterrupt):
         console.warn("Interrupted.")
         return INTERRUPTED
@@ -91,7 +94,7 @@ def reporter() -> None:
 
     \b
     Start with:  reporter compare a.csv b.csv --fn-cost 5 --open
-    Exit status: 0 done, 1 a gate failed, 2 the config, an input or an output is wrong.
+    Exit status: 0 done, 1 a gate failed, 2 an input or an output is wrong.
     """
 
 
@@ -128,12 +131,14 @@ def compare(files: tuple[str, ...], out: Path | None, formats: tuple[str, ...], 
 
 @reporter.command()
 @_file_options
-@click.option("--out", type=_PATH, default="reporter.yaml", show_default=True, metavar="FILE", help="The new config.")
+@click.option("--out", type=_PATH, default=_STARTER, show_default=True, help="The new config, or its folder.")
 def init(files: tuple[str, ...], out: Path, **settings: Any) -> int:
     """Write a commented config for prediction files."""
     from reporter import outputs
     from reporter.inputs.starter import starter_text
 
+    if out.is_dir() or not out.suffix:
+        out /= _STARTER
     if out.exists():
         raise ReporterError(Problem(str(out), "exists already, and is left as it is.", "Name a new file with --out."))
     outputs.save(out, starter_text(files, out.parent, **settings).encode())

@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,8 @@ def warn(message: str) -> None:
 
 def say(text: str) -> None:
     progress("")
-    print(_printable(text))
+    with suppress(OSError):  # `| head` must not change the exit status
+        print(_printable(text), flush=True)
 
 
 def closing_words(results: "Results", written: list[Path]) -> str:
@@ -49,14 +51,14 @@ def history_table(runs: "list[tuple[Path, Run]]") -> str:
 
     rows = [["Created (UTC)", "Commit", "Best", "Others", "Decided by", "Changed", "File"]]
     for (file, run), (_, before) in zip(runs, [runs[0], *runs], strict=False):
-        best = next(model for model in run.models if model.name == run.verdict.best)
-        value = best.metrics[run.verdict.metric].value
+        best = run.verdict.best
+        value = run.metrics[best][run.verdict.metric].value
         rows.append(
             [
                 run.provenance.created[:16].replace("T", " "),
                 (run.provenance.commit or "")[:7],
-                best.name + (" (tied)" if run.verdict.tied_with else ""),
-                _some([model.name for model in run.models if model is not best]),
+                best + (" (tied)" if run.verdict.tied_with else ""),
+                _some([name for name in run.metrics if name != best]),
                 f"{run.verdict.metric} {'undefined' if value is None else number(value)}",
                 ", ".join(changes(run, before)),
                 f"{file.parent.name}/{file.name}",

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Self
+
+from pydantic import model_validator
 
 from reporter import stored
 from reporter.errors import ReporterError
@@ -42,6 +45,16 @@ class Run(Record):
     models: list[_Model]
     verdict: _Verdict
     provenance: _Origin
+
+    @model_validator(mode="after")
+    def _has_its_verdict(self) -> Self:
+        if self.verdict.metric not in self.metrics.get(self.verdict.best, {}):
+            raise ValueError("its best model is missing")
+        return self
+
+    @property
+    def metrics(self) -> dict[str, Metrics]:
+        return {model.name: model.metrics for model in self.models}
 
 
 def run_files(folder: Path) -> list[Path]:
@@ -105,7 +118,7 @@ def _past_run(run: Run, before: Run, keys: set[str]) -> PastRun:
     return PastRun(
         **run.provenance.model_dump(),
         best=run.verdict.best,
-        metrics={model.name: {k: v for k, v in model.metrics.items() if k in keys} for model in run.models},
+        metrics={name: {k: v for k, v in metrics.items() if k in keys} for name, metrics in run.metrics.items()},
         changed=changes(run, before),
     )
 

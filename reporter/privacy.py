@@ -1,12 +1,14 @@
 """Takes out of settings and parameters what must not travel with a report: credentials, hosts, users, paths."""
 
 import math
-import os
 import re
 from collections.abc import Mapping
 from typing import Any
 
 HIDDEN = "(hidden)"
+
+_DEEPEST = 20
+_MOST_ITEMS = 200  # a longer parameter is data, such as a weight for each row
 
 _PRIVATE_NAME = re.compile(
     r"passw|passphrase|secret|credential|cookie|authorization|connection_?string|webhook"
@@ -45,20 +47,35 @@ def public_text(text: str) -> str:
     return _ABSOLUTE_PATH.sub(lambda path: _last_part(path[0]), text)
 
 
-def public_value(value: object) -> Any:
+def public_value(value: Any, depth: int = 0) -> Any:
     """Any Python value as strict JSON, with nothing private left in it."""
+    if depth > _DEEPEST:
+        return "…"
     if isinstance(value, Mapping):
-        return {public_text(str(k)): HIDDEN if is_private(str(k)) else public_value(v) for k, v in value.items()}
-    if isinstance(value, list | tuple):
-        return [public_value(item) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(public_value, value), key=str)
-    if hasattr(value, "tolist"):
-        return public_value(value.tolist())
+        items = ((str(name), item) for name, item in value.items())
+        return {
+            public_value(name): HIDDEN if is_private(name) else public_value(item, depth + 1) for name, item in items
+        }
+    if isinstance(value, list | tuple | set | frozenset):
+        members = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        return (
+            [public_value(item, depth + 1) for item in members] if len(value) <= _MOST_ITEMS else _counted(len(value))
+        )
+    if isinstance(getattr(value, "shape", None), tuple):  # NumPy's scalars and arrays, tensors, frames
+        size = math.prod(value.shape)
+        return (
+            public_value(value.tolist(), depth + 1)
+            if hasattr(value, "tolist") and size <= _MOST_ITEMS
+            else _counted(size)
+        )
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    text = str(value).encode(errors="replace").decode()
     return public_text(re.sub(r" at 0x[0-9a-fA-F]+", "", text))  # an object's address differs from run to run
+
+
+def _counted(size: int) -> str:
+    return f"({size:,} values)"
 
 
 def _last_part(path: str) -> str:

@@ -21,10 +21,10 @@ def tune() -> None:
 
 
 def leave(status: int) -> NoReturn:
-    """Exits without taking the interpreter apart, which would take a third of a second."""
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
+    """Exits without taking the interpreter apart, which is slow with these libraries loaded."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
     os._exit(status)
 
 

@@ -42,7 +42,7 @@ def read(path: Path, shape: type[Shape]) -> Shape:
             raise ReporterError(Problem(str(path), what, "Install a newer reporter."))
         return shape.model_validate_json(content)
     except OSError as error:
-        raise ReporterError(Problem(str(path), f"cannot be read: {error.strerror}.")) from None
+        raise ReporterError(Problem(str(path), f"cannot be read: {error.strerror}.", "Name a results.json.")) from None
     except ValidationError as error:
         first = error.errors()[0]
         cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))

@@ -50,8 +50,10 @@ def _logo(config: Config) -> str | None:
     try:
         with resolve(typed, config.folder).open("rb") as file:
             content = file.read(MOST_LOGO_BYTES + 1)
-    except OSError as error:
-        raise refusal(f"cannot be read: {error.strerror}", "Name a local file, relative to the config.") from None
+    except (OSError, ValueError) as error:
+        raise refusal(
+            f"cannot be read: {getattr(error, 'strerror', error)}", "Name a local file, relative to the config."
+        ) from None
     if len(content) > MOST_LOGO_BYTES:
         raise refusal(f"is larger than the limit of {MOST_LOGO_BYTES:,} bytes", "Use a smaller copy.")
     kind = _image_kind(content)

@@ -70,7 +70,7 @@ def log(results: Results, documents: Mapping[str, bytes], run_id: str | None) ->
         for kind, content in documents.items():
             Path(scratch, FORMATS[kind].file).write_bytes(content)
         client = mlflow.MlflowClient()
-        client.log_batch(run_id, metrics)
+        client.log_batch(run_id, metrics, synchronous=True)
         client.log_artifacts(run_id, scratch, "report")
 
 

@@ -65,6 +65,7 @@ def test_compare_equals_a_build_of_the_config_that_init_writes(project):
 def test_init_never_overwrites(project):
     Path("reporter.yaml").write_text("mine")
     assert project.run("init", "old.csv").status == 2
+    assert project.run("init", "old.csv", "--out", ".").status == 2
     assert Path("reporter.yaml").read_text() == "mine"
 
 
@@ -117,6 +118,12 @@ def test_a_log_in_ascii_takes_any_name(project):
     project.configure(models=[{"name": "模型", "predictions": "new.csv"}])
     outcome = project.spawn("build", "fraud.yaml", "--format", "json", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (outcome.status, outcome.err) == (0, "")
+
+
+def test_a_reader_that_stops_listening_does_not_change_the_status(project):
+    with project.start("build", "fraud.yaml", "--format", "json") as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
 @pytest.mark.parametrize(("flag", "words"), [("--help", "compare"), ("--version", reporter.__version__)])

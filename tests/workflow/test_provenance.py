@@ -5,10 +5,11 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import reporter
-from reporter.privacy import HIDDEN, is_private, public_text, without_credentials
+from reporter.privacy import HIDDEN, is_private, public_text, public_value, without_credentials
 
 
 def git(*arguments):
@@ -56,6 +57,27 @@ def test_params_are_flat_strict_json(project):
         "missing": "nan",
         "kernel": "<object object>",
     }
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        (np.float64, "<class 'numpy.float64'>"),
+        (np.ones(1000), "(1,000 values)"),
+        (pd.DataFrame({"id": ["case-1", "case-2"]}), "(2 values)"),
+        ({"b", "a"}, ["a", "b"]),
+        (Path("/srv/models/best.pt"), "…/best.pt"),
+        ("caf\udce9", "caf?"),
+    ],
+)
+def test_any_python_value_can_be_a_parameter(given, shown):
+    assert public_value(given) == shown
+
+
+def test_a_parameter_may_hold_itself():
+    loop = []
+    loop.append(loop)
+    assert "…" in str(public_value(loop))
 
 
 def test_nothing_private_reaches_any_document(project):
