@@ -47,9 +47,10 @@ def load_config(source: str | os.PathLike[str] | Mapping[str, Any]) -> Config:
 
 def json_schema() -> dict[str, Any]:
     """For completion in editors."""
-    # Some values fit two of a union's members, such as an aim and a threshold by label.
-    schema = json.loads(json.dumps(Config.model_json_schema()).replace('"oneOf"', '"anyOf"'))
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+    text = json.dumps(Config.model_json_schema())
+    text = text.replace('"oneOf"', '"anyOf"')  # a value may fit two members of a union
+    text = text.replace('"type": "number"', r'"type": ["number", "string"], "pattern": "^[0-9.]+ ?%$"')
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **json.loads(text)}
 
 
 def _validated(data: Any, lines: Lines) -> Config:
@@ -60,7 +61,8 @@ def _validated(data: Any, lines: Lines) -> Config:
     try:
         return Config.model_validate(data)
     except ValidationError as error:
-        raise ReporterError(*(explain(each, lines) for each in error.errors()[:_MOST_PROBLEMS])) from None
+        problems = [explain(each, lines) for each in error.errors()[:_MOST_PROBLEMS]]
+    raise ReporterError(*sorted(problems, key=lambda problem: (len(problem.where), problem.where)))  # by line
 
 
 def _named(models: list[Model]) -> list[Model]:

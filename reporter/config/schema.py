@@ -40,7 +40,7 @@ def _is_word(value: Any) -> bool:
 
 class ColumnCost(Settings):
     column: Name = Field(description="The column that holds each row's cost.")
-    times: Amount = Field(1, description="What the column is multiplied by.")
+    times: Amount = Field(default=1, description="What the column is multiplied by.")
 
 
 # A union's tags are in angle brackets, so that a message can leave them out of the key's path.
@@ -54,27 +54,31 @@ Cost = Annotated[
 
 
 class CellCosts(Settings):
-    false_positive: Cost = Field(1, description="The cost of a false alarm: a number or a column.")
-    false_negative: Cost = Field(1, description="The cost of a miss: a number or a column.")
-    true_positive: Cost = Field(0, description="The cost of a positive that is caught. A negative cost is a gain.")
-    true_negative: Cost = Field(0, description="The cost of a negative that is left alone.")
+    false_positive: Cost = Field(default=1, description="The cost of a false alarm: a number or a column.")
+    false_negative: Cost = Field(default=1, description="The cost of a miss: a number or a column.")
+    true_positive: Cost = Field(
+        default=0, description="The cost of a positive that is caught. A negative cost is a gain."
+    )
+    true_negative: Cost = Field(default=0, description="The cost of a negative that is left alone.")
 
 
 class Costs(CellCosts):
-    unit: Text = Field("", description="What costs are counted in, such as EUR.")
+    unit: Text = Field(default="", description="What costs are counted in, such as EUR.")
     matrix: dict[Name, dict[Name, Amount]] | None = Field(
-        None, description="Multiclass: true class, then predicted class, then cost. An error left out costs 1."
+        default=None, description="Multiclass: true class, then predicted class, then cost. An error left out costs 1."
     )
-    labels: dict[Name, CellCosts] = Field({}, description="Multilabel: the costs of single labels.")
+    labels: dict[Name, CellCosts] = Field(default={}, description="Multilabel: the costs of single labels.")
 
 
 class Target(Settings):
     """Exactly one of these."""
 
-    min_recall: Share | None = Field(None, description="Catch at least this share of the positives.")
-    min_precision: Share | None = Field(None, description="At least this share of the flagged cases is positive.")
-    min_specificity: Share | None = Field(None, description="Leave at least this share of the negatives alone.")
-    max_flagged: Share | None = Field(None, description="Flag at most this share of all cases.")
+    min_recall: Share | None = Field(default=None, description="Catch at least this share of the positives.")
+    min_precision: Share | None = Field(
+        default=None, description="At least this share of the flagged cases is positive."
+    )
+    min_specificity: Share | None = Field(default=None, description="Leave at least this share of the negatives alone.")
+    max_flagged: Share | None = Field(default=None, description="Flag at most this share of all cases.")
 
     @model_validator(mode="after")
     def _has_one_aim(self) -> "Target":
@@ -108,16 +112,26 @@ Thresholds = Annotated[
 
 
 class Columns(Settings):
-    id: Names | None = Field(None, description="The column or columns that name a row. `[]` matches by position.")
-    truth: Name | None = Field(None, description="The true label.")
-    score: Name | None = Field(None, description="The positive class's score, or a list of scores in each cell.")
-    prediction: Name | None = Field(None, description="The predicted label.")
-    confidence: Name | None = Field(None, description="The probability of the predicted label, whichever that is.")
-    scores: dict[Name, Name] | None = Field(None, min_length=1, description="Each class, and its score's column.")
-    weight: Name | None = Field(None, description="How much a row matters.")
-    count: Name | None = Field(None, description="How many cases a row stands for.")
-    cluster: Name | None = Field(None, description="The group of rows that are not independent, such as a patient.")
-    fold: Name | None = Field(None, description="The cross-validation fold.")
+    id: Names | None = Field(
+        default=None, description="The column or columns that name a row. `[]` matches by position."
+    )
+    truth: Name | None = Field(default=None, description="The true label.")
+    score: Name | None = Field(
+        default=None, description="The positive class's score, or a list of scores in each cell."
+    )
+    prediction: Name | None = Field(default=None, description="The predicted label.")
+    confidence: Name | None = Field(
+        default=None, description="The probability of the predicted label, whichever that is."
+    )
+    scores: dict[Name, Name] | None = Field(
+        default=None, min_length=1, description="Each class, and its score's column."
+    )
+    weight: Name | None = Field(default=None, description="How much a row matters.")
+    count: Name | None = Field(default=None, description="How many cases a row stands for.")
+    cluster: Name | None = Field(
+        default=None, description="The group of rows that are not independent, such as a patient."
+    )
+    fold: Name | None = Field(default=None, description="The cross-validation fold.")
 
 
 class FourCounts(Settings):
@@ -134,17 +148,19 @@ Params = Annotated[
 
 
 class Model(Settings):
-    name: Name = Field("", description="What the report calls the model. Left out, it comes from the path.")
-    predictions: Table = Field(None, description="A file, a folder of parts, a glob or a list of files.")
-    counts: FourCounts | None = Field(None, description="A confusion matrix, in place of `predictions`.")
-    validation: Table = Field(None, description="Predictions on other rows, on which the threshold is chosen.")
-    threshold: Thresholds | None = Field(None, description="This model's own threshold.")
+    name: Name = Field(default="", description="What the report calls the model. Left out, it comes from the path.")
+    predictions: Table = Field(default=None, description="A file, a folder of parts, a glob or a list of files.")
+    counts: FourCounts | None = Field(default=None, description="A confusion matrix, in place of `predictions`.")
+    validation: Table = Field(default=None, description="Predictions on other rows, on which the threshold is chosen.")
+    threshold: Thresholds | None = Field(default=None, description="This model's own threshold.")
     columns: Columns = Field(default_factory=Columns, description="This model's own column names.")
-    where: Where = Field({}, description="This model's own row filter, on top of the common one.")
-    sheet: Name | None = Field(None, description="This model's own sheet.")
-    score_type: Annotated[ScoreType, Keyword] | None = Field(None, description="This model's own type of score.")
-    lower_is_positive: bool | None = Field(None, description="This model's own direction of score.")
-    params: Params = Field({}, description="Its parameters, or a JSON or YAML file of them.")
+    where: Where = Field(default={}, description="This model's own row filter, on top of the common one.")
+    sheet: Name | None = Field(default=None, description="This model's own sheet.")
+    score_type: Annotated[ScoreType, Keyword] | None = Field(
+        default=None, description="This model's own type of score."
+    )
+    lower_is_positive: bool | None = Field(default=None, description="This model's own direction of score.")
+    params: Params = Field(default={}, description="Its parameters, or a JSON or YAML file of them.")
 
 
 def _model_list(value: Any) -> Any:
@@ -161,13 +177,15 @@ def _model_list(value: Any) -> Any:
 
 class Gate(Settings):
     metric: Annotated[str, Keyword] = Field(description="The key of the metric to judge.")
-    min: Number | None = Field(None, description="The lowest value that passes.")
-    max: Number | None = Field(None, description="The highest value that passes.")
-    no_worse_than: Name | None = Field(None, description="The model to keep up with.")
-    margin: Annotated[float, Field(ge=0), AS_NUMBER] = Field(0, description="By how much it may trail that model.")
-    confident: bool = Field(False, description="Judge the unfavourable end of the interval, not the value.")
-    model: Name | None = Field(None, description="The model to judge. Left out, every model but the baseline.")
-    per_slice: bool = Field(False, description="Judge each group of each slice.")
+    min: Number | None = Field(default=None, description="The lowest value that passes.")
+    max: Number | None = Field(default=None, description="The highest value that passes.")
+    no_worse_than: Name | None = Field(default=None, description="The model to keep up with.")
+    margin: Annotated[float, Field(ge=0), AS_NUMBER] = Field(
+        default=0, description="By how much it may trail that model."
+    )
+    confident: bool = Field(default=False, description="Judge the unfavourable end of the interval, not the value.")
+    model: Name | None = Field(default=None, description="The model to judge. Left out, every model but the baseline.")
+    per_slice: bool = Field(default=False, description="Judge each group of each slice.")
 
 
 def _paper(value: Any) -> Any:
@@ -175,13 +193,15 @@ def _paper(value: Any) -> Any:
 
 
 class Style(Settings):
-    sections: Keywords | None = Field(None, description="The sections to show, in order.")
-    metrics: Keywords | None = Field(None, description="The metrics to show side by side, in order.")
-    author: Text = Field("", description="Who signs the report.")
-    logo: Name | None = Field(None, description="An image file for the first page.")
-    accent: str | None = Field(None, pattern=r"^#[0-9a-fA-F]{6}$", description='A colour such as `"#0b5fa5"`.')
-    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)] = Field("A4", description="`A4` or `Letter`.")
-    templates: Name | None = Field(None, description="A folder of your own templates.")
+    sections: Keywords | None = Field(default=None, description="The sections to show, in order.")
+    metrics: Keywords | None = Field(default=None, description="The metrics to show side by side, in order.")
+    author: Text = Field(default="", description="Who signs the report.")
+    logo: Name | None = Field(default=None, description="An image file for the first page.")
+    accent: str | None = Field(default=None, pattern=r"^#[0-9a-fA-F]{6}$", description='A colour such as `"#0b5fa5"`.')
+    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)] = Field(
+        default="A4", description="`A4` or `Letter`."
+    )
+    templates: Name | None = Field(default=None, description="A folder of your own templates.")
 
 
 class Config(Settings):
@@ -190,40 +210,58 @@ class Config(Settings):
         Field(min_length=1, max_length=MAX_MODELS),
         BeforeValidator(_model_list, json_schema_input_type=list[Model | str] | dict[str, Model | str]),
     ] = Field(description="The models to compare.")
-    title: Text = Field("Model comparison", description="The report's title.")
-    notes: Text = Field("", description="The author's remarks, shown in the report.")
+    title: Text = Field(default="Model comparison", description="The report's title.")
+    notes: Text = Field(default="", description="The author's remarks, shown in the report.")
     task: Annotated[Task, Keyword] | None = Field(
-        None, description="`binary`, `multiclass` or `multilabel`. The first two follow from the data."
+        default=None, description="`binary`, `multiclass` or `multilabel`. The first two follow from the data."
     )
-    positive: Name | None = Field(None, description="The class that a score speaks for.")
-    classes: Names | None = Field(None, description="The classes, in the order of a list or an array of scores.")
-    costs: Costs | None = Field(None, description="What each outcome costs.")
-    prevalence: Annotated[Share, Field(gt=0, lt=1)] | None = Field(
-        None, description="The share of positives in deployment, where it differs from the test rows'."
+    positive: Name | None = Field(default=None, description="The class that a score speaks for.")
+    classes: Names | None = Field(
+        default=None, description="The classes, in the order of a list or an array of scores."
+    )
+    costs: Costs | None = Field(default=None, description="What each outcome costs.")
+    prevalence: Annotated[float, Field(gt=0, lt=1), AS_NUMBER] | None = Field(
+        default=None, description="The share of positives in deployment, where it differs from the test rows'."
     )
     threshold: Thresholds | None = Field(
-        None, description="A number, `least_cost`, `best_f1` or an aim. Multilabel: also one of those for each label."
+        default=None,
+        description="A number, `least_cost`, `best_f1` or an aim. Multilabel: also one of those for each label.",
     )
-    baseline: Name | None = Field(None, description="The model that the others must beat.")
-    decide_by: Annotated[str, Keyword] = Field("expected_cost", description="The metric that picks the best model.")
+    baseline: Name | None = Field(default=None, description="The model that the others must beat.")
+    decide_by: Annotated[str, Keyword] = Field(
+        default="expected_cost", description="The metric that picks the best model."
+    )
     columns: Columns = Field(default_factory=Columns, description="Column names, where they are not found unaided.")
-    truth: Table = Field(None, description="A file of true labels, where the predictions have none.")
-    where: Where = Field({}, description="Keep only the predictions whose column has this value, or one of these.")
-    sheet: Name | None = Field(None, description="The sheet of a workbook. Left out, the first.")
+    truth: Table = Field(default=None, description="A file of true labels, where the predictions have none.")
+    where: Where = Field(
+        default={}, description="Keep only the predictions whose column has this value, or one of these."
+    )
+    sheet: Name | None = Field(default=None, description="The sheet of a workbook. Left out, the first.")
     score_type: Annotated[ScoreType, Keyword] | None = Field(
-        None, description="`probability`, `logit` or `rank`. Left out, scores within 0 to 1 are probabilities."
+        default=None, description="`probability`, `logit` or `rank`. Left out, scores within 0 to 1 are probabilities."
     )
-    lower_is_positive: bool = Field(False, description="A low score speaks for the positive class.")
+    lower_is_positive: bool = Field(default=False, description="A low score speaks for the positive class.")
     incomplete_rows: Annotated[Literal["error", "drop"], Keyword] = Field(
-        "error", description="`drop` leaves out, for every model, a row that has a blank or that some model lacks."
+        default="error",
+        description="`drop` leaves out, for every model, a row that has a blank or that some model lacks.",
     )
-    slices: Names = Field([], max_length=MAX_SLICE_COLUMNS, description="Columns to break the results down by.")
-    smallest_slice: Whole = Field(10, ge=1, description="Groups of fewer rows are pooled.")
-    worst_mistakes: Whole = Field(0, le=1000, description="How many of the worst mistakes to list, with their ids.")
-    beta: Amount = Field(2, gt=0, description="How many times more recall counts than precision in F-beta.")
-    top_k: Annotated[Whole, Field(ge=1)] | None = Field(None, description="Multiclass: the k of top-k accuracy.")
-    seed: Whole = Field(0, description="The seed of the resampling.")
-    gates: Annotated[list[Gate], BeforeValidator(as_list)] = Field([], description="Conditions that a model must meet.")
+    slices: Names = Field(default=[], max_length=MAX_SLICE_COLUMNS, description="Columns to break the results down by.")
+    smallest_slice: Annotated[int, Field(ge=1), AS_NUMBER] = Field(
+        default=10, description="Groups of fewer rows are pooled."
+    )
+    worst_mistakes: Annotated[int, Field(ge=0, le=1000), AS_NUMBER] = Field(
+        default=0, description="How many of the worst mistakes to list, with their ids."
+    )
+    beta: Annotated[float, Field(gt=0, le=1000), AS_NUMBER] = Field(
+        default=2, description="How many times more recall counts than precision in F-beta."
+    )
+    top_k: Annotated[int, Field(ge=1), AS_NUMBER] | None = Field(
+        default=None, description="Multiclass: the k of top-k accuracy."
+    )
+    seed: Whole = Field(default=0, description="The seed of the resampling.")
+    gates: Annotated[list[Gate], BeforeValidator(as_list)] = Field(
+        default=[], description="Conditions that a model must meet."
+    )
     report: Style = Field(default_factory=Style, description="What the report shows, and how it looks.")
 
     _lines: Lines = PrivateAttr(default_factory=Lines)

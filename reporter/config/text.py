@@ -1,6 +1,7 @@
 """Text as people save it: encodings, paths and near misses."""
 
 import difflib
+import math
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -13,7 +14,9 @@ def decode(data: bytes) -> str | None:
     """None where the bytes are not text."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    # Not `best()`: by its measure, the UTF-8 of a euro sign reads better as three letters of Windows-1252.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     return None if match is None else str(match)
 
 

@@ -94,7 +94,6 @@ def _table(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-_PERCENTAGE = Annotated[str, StringConstraints(pattern=r"^[0-9.]+ ?%$")]
 _SCALAR = str | float | bool
 
 Text = Annotated[str, BeforeValidator(_text, json_schema_input_type=_SCALAR)]
@@ -107,9 +106,9 @@ Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=li
 Keyword = BeforeValidator(keyword)
 Keywords = Annotated[list[Annotated[str, Keyword]], BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 AS_NUMBER = BeforeValidator(_number)
-Number = Annotated[float, BeforeValidator(_number, json_schema_input_type=float | _PERCENTAGE)]
+Number = Annotated[float, AS_NUMBER]
 Amount = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER), AS_NUMBER]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_number, json_schema_input_type=float | _PERCENTAGE)]
+Share = Annotated[float, Field(ge=0, le=1), AS_NUMBER]
 Whole = Annotated[int, Field(ge=0, le=LARGEST_NUMBER), AS_NUMBER]
 Where = dict[
     Name, Annotated[list[Text], BeforeValidator(_wanted_values, json_schema_input_type=list[Text] | Text | None)]

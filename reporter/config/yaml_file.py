@@ -78,7 +78,7 @@ def _refuse_deep_nesting(text: str, shown: str) -> None:
     for event in yaml.parse(text, Loader=yaml.BaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
-            raise _too_deep(f"{shown}:{event.start_mark.line + 1}")
+            raise _too_deep(f"{shown}:{event.start_mark.line + 1}" if event.start_mark else shown)
 
 
 def _syntax_problem(error: yaml.YAMLError, text: str, shown: str) -> Problem:

@@ -1,4 +1,4 @@
-"""Small steps between Arrow and NumPy. `pyarrow.array` would import pandas, which takes longer than most reads."""
+"""Small steps between Arrow and NumPy. Arrow's own import pandas, which takes longer than most reads."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -25,15 +25,20 @@ def from_texts(texts: Sequence[str]) -> Column:
 
 
 def to_numpy(column: Column) -> Array:
-    """A missing number becomes NaN."""
-    return np.asarray(column.to_numpy(zero_copy_only=False))
+    """Of numbers, where a missing one becomes NaN, or of flags. A single chunk is not copied."""
+    if pa.types.is_boolean(column.type):
+        return to_numpy(column.cast(pa.uint8())).view(bool)
+    if column.null_count:
+        column = filled(column if pa.types.is_floating(column.type) else column.cast(pa.float64()), np.nan)
+    parts = [np.from_dlpack(chunk) for chunk in column.chunks or [column.combine_chunks()]]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def take(column: Column, rows: Array) -> Column:
     return column.take(from_numbers(rows))
 
 
-def filled(column: Column, number: int) -> Column:
+def filled(column: Column, number: float) -> Column:
     """With `number` in place of each missing one."""
     return column.fill_null(from_numbers(np.array([number])).cast(column.type)[0]) if column.null_count else column
 
@@ -52,6 +57,8 @@ def plain(column: Column) -> Column:
     if pa.types.is_dictionary(kind):
         values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
         return plain(column.cast(pa.dictionary(kind.index_type, values)).cast(values))
+    if pa.types.is_struct(kind) and [field.name for field in kind] == ["type", "size", "indices", "values"]:
+        return pc.struct_field(column, "values")  # Spark's vector
     if pa.types.is_float16(kind):
         return column.cast(pa.float32())
     if pa.types.is_primitive(kind) or pa.types.is_nested(kind) or is_text(column):
@@ -86,12 +93,12 @@ def distinct(column: Column) -> tuple[Column, Array]:
     if not chunks:
         return column, np.zeros(0, np.int8)
     values = pa.chunked_array([chunks[-1].dictionary])
-    return values, np.concatenate([to_numpy(chunk.indices) for chunk in chunks], dtype=_smallest_int(len(values)))
+    return values, np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks], dtype=_smallest_int(len(values)))
 
 
-def recode(codes: Array, new_codes: Sequence[int]) -> Array:
+def recode(codes: Array, new_codes: Sequence[int] | Array) -> Array:
     """`new_codes[code]` for each row, in the smallest type that holds them."""
-    lookup = np.array(new_codes, dtype=_smallest_int(max(new_codes, default=0)))
+    lookup = np.array(new_codes, dtype=_smallest_int(int(np.max(new_codes, initial=0))))
     if np.array_equal(lookup, np.arange(len(lookup))) and codes.min(initial=0) >= 0:
         return codes
     return np.asarray(lookup[codes])

@@ -22,7 +22,7 @@ class Labels:
     codes: Array  # an index into `names`, or BLANK
     names: tuple[str, ...]
 
-    def recoded(self, new_codes: Sequence[int]) -> Array:
+    def recoded(self, new_codes: Sequence[int] | Array) -> Array:
         """Each row's entry in `new_codes`, which is ordered as `names`. A blank stays one."""
         return arrow.recode(self.codes, [*new_codes, BLANK] if self.codes.min(initial=0) < 0 else new_codes)
 
@@ -38,7 +38,7 @@ class Labels:
         codes = self.codes[rows]
         occurs = np.bincount(codes[codes != BLANK], minlength=len(self.names)) > 0
         names = tuple(name for name, kept in zip(self.names, occurs, strict=True) if kept)
-        return Labels(Labels(codes, self.names).recoded(np.maximum(occurs.cumsum() - 1, 0).tolist()), names)
+        return Labels(Labels(codes, self.names).recoded(np.maximum(occurs.cumsum() - 1, 0)), names)
 
 
 def merge_spellings(spellings: Sequence[str], codes: Array, keys: Sequence[str]) -> Labels:
@@ -54,7 +54,7 @@ def merge_spellings(spellings: Sequence[str], codes: Array, keys: Sequence[str])
 def read_labels(view: View, name: str) -> Labels:
     values, codes = arrow.distinct(view.column(name))
     if len(values) > MAX_CLASSES:
-        what = f"column {quoted(name)} has {len(values):,} different values, more than the limit of {MAX_CLASSES:,} classes."
+        what = f"column {quoted(name)} has {len(values):,} labels, more than the limit of {MAX_CLASSES:,} classes."
         raise refusal(view.table.shown, what, "Name the column of class labels. A regression cannot be evaluated.")
     spellings = arrow.as_text(values).to_pylist()
     keys = ["" if SPREADSHEET_ERROR.fullmatch(key) else key for key in map(label_key, spellings)]

@@ -129,7 +129,7 @@ def _splits(names: Sequence[str], truth_name: str) -> Iterator[tuple[str, str, s
     before = re.compile(rf"[\W_]*{word}(?:(?:[\s_.:=(\[]|-(?!\d))+|(?=[A-Z\d-]))")
     after = re.compile(rf"[\s_.:-]+{word}$")
     for name in names:
-        if role_of(name):  # `y_pred` is not the score of a class called y
+        if role_of(name) and name[0] in "yY":  # `y_pred` is not the score of a class called y
             yield name, " * ", name
             continue
         starts = [0]

@@ -11,7 +11,8 @@ from reporter.config.text import quoted
 from reporter.dataset import Array
 from reporter.inputs import arrow
 from reporter.inputs.arrow import Column
-from reporter.inputs.conventions import MISSING
+from reporter.inputs.conventions import MISSING, has_word
+from reporter.inputs.numbers import to_numbers
 from reporter.inputs.table import refusal
 
 _TIME = r"[T ]\d\d?:\d\d.*$"
@@ -21,6 +22,8 @@ _LOOKS_LIKE_A_DATE = re.compile(r"\d{4}\W\d\d?\W\d\d?|\w{1,9}\W+\w{1,9}\W+\d{4}"
 
 def to_days(values: Column, name: str, shown: str) -> Array | None:
     """None where the cells are not dates. A blank becomes NaT, and a time of day stays in its own time zone."""
+    if (counted := _from_serial_numbers(values, name)) is not None:
+        return counted
     if not (arrow.is_text(values) or pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)):
         return None
     if not any(_LOOKS_LIKE_A_DATE.match(text.strip()) for text in arrow.as_text(values.slice(0, 20)).to_pylist()):
@@ -31,9 +34,19 @@ def to_days(values: Column, name: str, shown: str) -> Array | None:
     formats = [each for each in _FORMATS if each != "%m %d %Y" or not any("." in text for text in texts)]
     readings = {tuple(days) for each in formats if (days := _parsed(texts, each))}
     if len(readings) > 1:
-        what = f"column {quoted(name)} holds dates such as {quoted(max(texts))}, where the day or the month may come first."
+        what = f"in column {quoted(name)}, a date such as {quoted(max(texts))} may have its day or its month first."
         raise refusal(shown, what, "Write dates as year-month-day, such as 2024-01-31.")
     return np.array(readings.pop(), dtype="datetime64[D]")[codes] if readings else None
+
+
+def _from_serial_numbers(values: Column, name: str) -> Array | None:
+    """A spreadsheet's count of days, between 1970 and 2064, in a column that is named as a date."""
+    if not has_word(name, ("date", "day")) or pa.types.is_temporal(values.type):
+        return None
+    numbers, faulty = to_numbers(values, None)
+    if faulty is not None or np.isnan(numbers).all() or not 25_569 <= np.nanmin(numbers) <= np.nanmax(numbers) < 60_000:
+        return None
+    return np.asarray(np.datetime64("1899-12-30") + np.floor(numbers).astype("timedelta64[D]"))
 
 
 def _parsed(texts: list[str], date_format: str) -> list[str] | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.config import Config
+from reporter.config import Config, KeyPath
 from reporter.config.text import quoted, suggestion
 from reporter.dataset import Array
 from reporter.errors import Problem, ReporterError
@@ -38,7 +38,7 @@ class Extras:
     def read(self, request: Request, view: View) -> dict[str, str]:
         """Takes what this file has, and returns what was read as what."""
         self._on_offer |= dict.fromkeys(view.table.names)
-        read_as = {}
+        read_as: dict[str, str] = {}
         for use, name in self._columns_in(request, view).items():
             if use[0] in ("weight", "count", "cost"):
                 self._read_numbers(use, view, name)
@@ -55,7 +55,7 @@ class Extras:
     def refuse_missing(self, requests: list[Request]) -> None:
         found = {*self._numbers, *self._groups, *([("cluster", "")] if self._clusters is not None else [])}
         problems = [self._missing(use, name, requests) for use, name in self._asked.items() if use not in found]
-        if problems := list(filter(None, problems)):
+        if any(problems):
             raise ReporterError(*filter(None, problems))
 
     def without_cases(self) -> Array | None:
@@ -115,7 +115,7 @@ class Extras:
 
     def _missing(self, use: _Use, name: str, requests: list[Request]) -> Problem | None:
         what = f"no file has the column {quoted(name)}."
-        keys = {"cost": ("costs",), "slice": ("slices",)}.get(use[0], ("columns", use[0]))
+        keys: KeyPath = {"cost": ("costs",), "slice": ("slices",)}.get(use[0], ("columns", use[0]))
         if self.is_validation:
             if use[0] == "cluster":
                 return None

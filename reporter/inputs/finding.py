@@ -19,10 +19,9 @@ from reporter.inputs.conventions import (
     role_of,
     words_of,
 )
-from reporter.inputs.ids import required
-from reporter.inputs.numbers import holds_lists, is_fractional, to_numbers
+from reporter.inputs.numbers import holds_lists, is_fractional, parse_number, to_numbers
 from reporter.inputs.requests import OUTPUT_KEYS, Request, as_yaml, setting
-from reporter.inputs.table import Table, View, refusal
+from reporter.inputs.table import HEAD_ROWS, Table, View, refusal
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def configured(table: Table, request: Request, key: str) -> str | None:
     wanted = getattr(request.columns, key)
     if wanted is None:
         return None
-    return table.find(wanted) if key in request.optional else required(table, wanted, key)
+    return table.find(wanted) if key in request.optional else table.required(wanted, key)
 
 
 def _only(table: Table, key: str, candidates: Sequence[str]) -> str | None:
@@ -66,10 +65,14 @@ def named_truth(table: Table, request: Request, free: Sequence[str]) -> str | No
     for role in ("truth", "label"):
         names = [name for name in free if role_of(name) == role]
         if len(names) > 1:
-            names = [name for name in names if not is_fractional(table.head(name))]
+            names = [name for name in names if _could_be_labels(table.head(name))] or names
         if names:
             return _only(table, "truth", names)
     return None
+
+
+def _could_be_labels(cells: list[str]) -> bool:
+    return not is_fractional(cells) and (len(cells) < HEAD_ROWS or len(set(cells)) < len(cells))
 
 
 def unnamed_truth(table: Table, free: Sequence[str]) -> str:
@@ -87,7 +90,7 @@ def unnamed_truth(table: Table, free: Sequence[str]) -> str:
             return discrete[0]
     remedy = f"Name it in the config, as in {setting(truth=(discrete or left or ['NAME'])[0])}"
     what = f"no column is clearly the true label. It has {listed(table.names)}."
-    raise refusal(table.shown, what, f"{remedy}, or give a file of labels with `truth: FILE`.")
+    raise table.column_refusal(what, f"{remedy}, or give a file of labels with `truth: FILE`.")
 
 
 def _is_named_after(name: str, stem: str, table: Table) -> bool:
@@ -103,7 +106,7 @@ def configured_layout(table: Table, request: Request) -> Layout:
     wanted = request.columns.scores or {}
     if "scores" in request.optional and not any(map(table.find, wanted.values())):
         wanted = {}
-    scores = {label: required(table, name, "scores") for label, name in wanted.items()}
+    scores = {label: table.required(name, "scores") for label, name in wanted.items()}
     given = {key for key, value in {**found, "scores": scores}.items() if value}
     return Layout(found["score"], found["confidence"], found["prediction"], scores, frozenset(given))
 
@@ -181,8 +184,16 @@ class Search:
                     role = "maybe prediction"
             if role in ("prediction", "maybe prediction") and self.kind(name) == "score":
                 role = role.replace("prediction", "score")
+            if role in ("score", "maybe score", "confidence") and self._is_words(name):
+                role = None  # such as a `risk` of low or high
             named.setdefault(role or "", []).append(name)
         return named
+
+    def _is_words(self, name: str) -> bool:
+        cells = self.view.table.head(name)[:20]
+        return not any(char.isdigit() for cell in cells for char in cell) and any(
+            parse_number(cell) is None for cell in cells
+        )
 
     def _with_score(self, given: Layout, named: dict[str, list[str]], family: Family | None) -> Layout:
         table = self.view.table
@@ -228,11 +239,12 @@ class Search:
         example = (fractional or left or ["NAME"])[0]
         remedy = f"Name it in the config, as in {setting(score=example)} or {setting(prediction=example)}."
         if len(fractional) > 2 and len(fractional) == len(self.classes.names):
-            remedy += f"\nFor a column for each class: {_scores_setting(dict(zip(self.classes.names, fractional, strict=True)))}."
+            by_class = dict(zip(self.classes.names, fractional, strict=True))
+            remedy += f"\nFor a column for each class: {_scores_setting(by_class)}."
         elif len(fractional) > 1:
             remedy += "\nFor several models in one file, give each model its own `columns`."
         what = f"no column is clearly the score or the predicted label. It has {listed(table.names)}."
-        return refusal(table.shown, what, remedy)
+        return table.column_refusal(what, remedy)
 
 
 def _scores_setting(columns: dict[str, str]) -> str:

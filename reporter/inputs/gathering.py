@@ -8,13 +8,13 @@ from reporter.config.text import quoted
 from reporter.errors import Problem, ReporterError
 from reporter.inputs.categories import Labels
 from reporter.inputs.class_columns import ClassNames
+from reporter.inputs.conventions import role_of
 from reporter.inputs.extras import Extras
 from reporter.inputs.finding import Layout, Search, configured_layout, named_truth, unnamed_truth
-from reporter.inputs.conventions import role_of
-from reporter.inputs.ids import id_candidates, required
+from reporter.inputs.keys import id_candidates
 from reporter.inputs.matching import Rows, filtered
 from reporter.inputs.outputs import Output, read_complete_labels, read_output
-from reporter.inputs.requests import Request, cost_columns, setting
+from reporter.inputs.requests import OUTPUT_KEYS, Request, cost_columns, setting
 from reporter.inputs.sources import Shelf
 from reporter.inputs.table import Table, View, refusal
 
@@ -29,6 +29,14 @@ class Truth:
 
 
 @dataclass
+class Note:
+    """What the report says of a file."""
+
+    rows: int
+    read_as: dict[str, str]
+
+
+@dataclass
 class Gathering:
     """The files of one set of rows: the test rows, or one model's validation rows."""
 
@@ -36,9 +44,7 @@ class Gathering:
     shelf: Shelf
     requests: list[Request]
     truth_file: Request | None
-    notes: dict[Request, tuple[int, dict[str, str]]] = field(
-        default_factory=dict
-    )  # its rows, and what was read as what
+    notes: dict[Request, Note] = field(default_factory=dict)
     _views: dict[Request, View] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -48,37 +54,18 @@ class Gathering:
         self.rows = Rows(filtered(table, first), keys, may_drop=self.config.incomplete_rows == "drop")
         self.extras = Extras(self.config, self.rows, is_validation=first.role == "validation")
         self._views[first] = self.rows.view
-        self.notes[first] = 0, {"id": ", ".join(keys[0].names)} if keys and keys[0].sure else {}
+        self.notes[first] = Note(len(self.rows.view), {"id": ", ".join(keys[0].names)} if self.rows.ids else {})
 
     def view(self, request: Request) -> View:
         """The request's rows, in the order of the test rows."""
         if request not in self._views:
-            table = self.shelf.open(request)
-            is_truth = request.role == "truth"
-            # Where the predictions are a chosen part of the cases, the truth may well hold the rest.
-            is_part = any(each.where for each in self.requests) or any(
-                m.validation is not None for m in self.config.models
-            )
-            keys = id_candidates(table, request)
-            if is_truth and request.columns.id is None:
-                keys = [key for key in self.rows.keys if key.sure and set(key.names) <= set(table.names)] or keys
-            view = filtered(table, request)
-            self._views[request], key = self.rows.align(
-                view, keys, is_truth=is_truth, may_have_more=is_truth and is_part
-            )
-            self.notes[request] = len(view), {"id": ", ".join(key.names)} if key else {}
-            if key is None and is_truth and self.extras.is_validation:
-                remedy = "Give it a column of true labels, or an id that the truth file has too."
-                raise refusal(self.rows.view.table.shown, "has no true labels, and no id to find them by.", remedy)
+            self._views[request] = self._aligned(request)
         return self._views[request]
-
-    def note(self, request: Request, read_as: dict[str, str]) -> None:
-        rows, earlier = self.notes[request]
-        self.notes[request] = rows or len(self._views[request]), earlier | read_as
 
     def finish(self, request: Request, read_as: dict[str, str]) -> None:
         """Takes the file's extras, and lets go of it."""
-        self.note(request, read_as | self.extras.read(request, self.view(request)))
+        extras = self.extras.read(request, self.view(request))
+        self.notes[request].read_as |= read_as | extras
         del self._views[request]
         if request.role != "truth":
             self.shelf.done(request)
@@ -101,7 +88,7 @@ class Gathering:
         request, name = self._truth_column(known_name)
         view = self.view(request)
         truth = Truth(read_complete_labels(view, name, self.rows), view, name)
-        self.note(request, {"truth": name})
+        self.notes[request].read_as["truth"] = name
         if request.role == "truth":
             self.finish(request, {})
         return truth
@@ -124,6 +111,28 @@ class Gathering:
         self.extras.refuse_missing(self.requests)
         return outputs
 
+    def _aligned(self, request: Request) -> View:
+        table = self.shelf.open(request)
+        view, keys, is_truth = filtered(table, request), id_candidates(table, request), request.role == "truth"
+        if is_truth and request.columns.id is None and self.requests[0].columns.id is not None:
+            keys = [key for key in self.rows.keys if set(key.names) <= set(table.names)] or keys
+        # Where the predictions are a chosen part of the cases, the truth may well hold the rest.
+        is_filtered = any(each.where for each in self.requests)
+        is_split = any(model.validation is not None for model in self.config.models)
+        aligned, key = self.rows.align(view, keys, is_truth, may_have_more=is_truth and (is_filtered or is_split))
+        if key is None and is_truth and self.extras.is_validation:
+            remedy = "Give it a column of true labels, or an id that the truth file has too."
+            raise refusal(
+                self.shelf.open(self.requests[0]).shown, "has no true labels, and no id to find them by.", remedy
+            )
+        self.notes[request] = Note(len(view), {"id": ", ".join(key.names)} if key else {})
+        return aligned
+
+    def _is_wide(self, request: Request) -> bool:
+        """Whether the model picks its columns from a file in which the others may be other models'."""
+        own = request.model.columns.model_fields_set if request.model and not request.model.where else set()
+        return not own.isdisjoint(OUTPUT_KEYS) and self.shelf.models_sharing(request) > 1
+
     def _truth_column(self, known_name: str | None) -> tuple[Request, str]:
         first = self.requests[0]
         table = self.shelf.open(first)
@@ -140,14 +149,14 @@ class Gathering:
         request = self.truth_file or first
         table = self.shelf.open(request)
         if request.columns.truth:
-            required(table, request.columns.truth, "truth")
+            table.required(request.columns.truth, "truth")
         return request, unnamed_truth(table, self.free_columns(request, table))
 
     def read_output(self, request: Request, truth: Truth, classes: ClassNames) -> Output:
         view = self.view(request)
         table = view.table
         free = self.free_columns(request, table)
-        own_truth = self.notes[request][1].get("truth") or self._own_truth(request, table, free, truth)
+        own_truth = self.notes[request].read_as.get("truth") or self._own_truth(request, table, free, truth)
         search = Search(view, [name for name in free if name != own_truth], classes, own_truth or truth.column)
         given = configured_layout(table, request)
         if own_truth in (given.score, given.prediction, given.confidence):
@@ -158,7 +167,7 @@ class Gathering:
             own_truth = None
         if own_truth and view is not truth.view:
             self._refuse_other_truth(view, own_truth, truth)
-        layout = search.layout(given)
+        layout = given if self._is_wide(request) else search.layout(given)
         if not layout.read_as():
             layout = search.only_one_left()
         output = read_output(request, view, layout, classes, self.config.classes, self.rows)
@@ -167,7 +176,10 @@ class Gathering:
 
     def _own_truth(self, request: Request, table: Table, free: list[str], truth: Truth) -> str | None:
         same_name = table.find(truth.column)
-        return same_name if same_name in free and not request.columns.truth else named_truth(table, request, free)
+        if same_name in free and not request.columns.truth:
+            return same_name
+        slices = set(map(table.find, self.config.slices))
+        return named_truth(table, request, [name for name in free if name not in slices])
 
     def _refuse_truth_as_output(self, name: str | None, view: View, truth: Truth) -> None:
         if name and view.table is truth.view.table:
@@ -187,9 +199,7 @@ class Gathering:
             f" but {quoted(classes.names[truth.labels.codes[row]])} at {truth.view.place(row)}."
             f" The files disagree on {count:,} of {len(differs):,} rows."
         )
-        remedy = (
-            "Score every model on the same cases. Files without a shared id must have their rows in the same order."
-        )
+        remedy = "Score every model on the same cases, and give the files a shared id or the same order of rows."
         if role_of(name) != "truth":
             remedy += f"\nIf {quoted(name)} is what the model predicted, say so: {setting(prediction=name)}."
         raise refusal(view.place(row), what, remedy)

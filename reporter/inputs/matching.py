@@ -12,20 +12,21 @@ from reporter.errors import ReporterError
 from reporter.inputs import arrow
 from reporter.inputs.arrow import Column
 from reporter.inputs.categories import matching_rows
-from reporter.inputs.ids import Ids, Key, required
+from reporter.inputs.conventions import role_of
+from reporter.inputs.ids import ABSENT, Ids, are_equal, look_up, refuse_repeats
+from reporter.inputs.keys import Key
 from reporter.inputs.requests import Request
 from reporter.inputs.table import Table, View, refusal
 from reporter.labels import natural_order
 
 _DROP = "set `incomplete_rows: drop` to leave such rows out for every model"
-_ABSENT = -1
 
 
 def filtered(table: Table, request: Request) -> View:
     """The rows that the request's `where` keeps."""
     view = View(table)
     for wanted_name, wanted in request.where.items():
-        name = required(table, wanted_name, "where")
+        name = table.required(wanted_name, "where")
         matches, values = matching_rows(view, name, wanted)
         if not matches.any():
             remedy = suggestion(wanted[0] if wanted else "", natural_order(values[:1000]))
@@ -45,6 +46,8 @@ class Rows:
     may_drop: bool
     incomplete: Array | None = None
     _without_id: int = 0
+    _reordered: str | None = None  # a file whose rows are in another order
+    _unchecked: str | None = None  # a file that is matched by position, with no labels to bear that out
     _surplus: list[Column] = field(default_factory=list)  # the ids that only other files have
     _ids: dict[Key, Ids] = field(default_factory=dict)
 
@@ -69,32 +72,45 @@ class Rows:
         """Those of the marked rows that are not left out."""
         return rows if self.incomplete is None else rows & ~self.incomplete
 
-    def align(
-        self, view: View, keys: list[Key], *, is_truth: bool = False, may_have_more: bool = False
-    ) -> tuple[View, Key | None]:
+    def align(self, view: View, keys: list[Key], is_truth: bool, may_have_more: bool) -> tuple[View, Key | None]:
         """The view with a row for each test row, and the id that matched them, if one did."""
-        if not (self.keys and keys):
-            return self._by_position(view), None
-        pairs = [(own, other) for own in self.keys for other in keys if own.is_like(other)]
-        is_sure = self.keys[0].sure and keys[0].sure
-        own_key, key = next((pair for pair in pairs if pair[0].sure or not is_sure), (self.keys[0], keys[0]))
-        if own_key.is_like(key) and _both_count_rows(self.view.table, own_key, view.table, key):
-            return self._by_position(view), None
-        own, other = self._own_ids(own_key), Ids(view, key)
-        if _are_equal(own.column, other.column):
-            return view, key
+        pair = self._paired_ids(view, keys)
+        if pair is None:
+            return self._by_position(view, keys), None
+        own, other = pair
+        if are_equal(own, other):
+            return view, other.key
         other = self._without_blank_ids(other, is_truth)
-        found = _look_up(own, other)
-        is_doubtful = not (own_key.sure and key.sure) and not own_key.is_like(key)
-        is_doubtful |= own_key.sure != key.sure
-        used = np.zeros(len(other.view) + 1, bool)
+        found = look_up(own, other)
+        used = np.zeros(len(other.view) + 1, bool)  # the last stands for ABSENT
         used[found] = True
-        lacks_rows, has_more = used[_ABSENT], not used[:-1].all()
-        if lacks_rows and is_doubtful and len(view) == len(self.view):
-            return view, None
-        if lacks_rows or has_more or len(other.view) != len(self.view):
+        is_doubtful = not (own.key.sure and other.key.sure) and (
+            own.key.sure or other.key.sure or not own.key.is_like(other.key)
+        )
+        if used[ABSENT] and is_doubtful and len(view) == len(self.view):
+            return self._by_position(view, keys), None
+        if used[ABSENT] or not used[:-1].all() or len(other.view) != len(self.view):
             self._settle_differences(own, other, found, ~used[:-1], is_truth, may_have_more)
-        return other.view.select(np.maximum(found, 0)), key
+        else:
+            _refuse_default_index(own, other)
+        self._reordered = view.table.shown
+        self._refuse_unknown_order()
+        return other.view.select(np.maximum(found, 0)), other.key
+
+    def _paired_ids(self, view: View, keys: list[Key]) -> tuple[Ids, Ids] | None:
+        """The ids of the same name in both, or else the best of each."""
+        if not (self.keys and keys):
+            return None
+        are_sure = self.keys[0].sure and keys[0].sure
+        alike = ((own, key) for own in self.keys for key in keys if own.is_like(key) and (own.sure or not are_sure))
+        own_key, key = next(alike, (self.keys[0], keys[0]))
+        pair = self._own_ids(own_key), Ids(view, key)
+        # Row numbers say nothing of each other, and those that pandas gives by default nothing of an id column.
+        if all(ids.counts_rows() for ids in pair):
+            return None
+        if any(ids.view.table.has_default_index and ids.key.is_index for ids in pair):
+            return pair if own_key.is_index and key.is_index else None
+        return pair
 
     def _own_ids(self, key: Key) -> Ids:
         return self._ids.setdefault(key, Ids(self.view, key))
@@ -102,12 +118,23 @@ class Rows:
     def _leave_out(self, rows: Array) -> None:
         self.incomplete = rows if self.incomplete is None else self.incomplete | rows
 
-    def _by_position(self, view: View) -> View:
+    def _by_position(self, view: View, keys: list[Key]) -> View:
         if len(view) != len(self.view):
             what = f"has {len(view):,} rows, but {self.view.table.shown} has {len(self.view):,}."
             remedy = "Without an id in both, rows are matched by position. Add an `id` column, or the missing rows."
             raise refusal(view.table.shown, what, remedy)
+        without_id = view
+        if keys and keys[0].sure and self.ids is None:  # these ids serve for the files that follow
+            without_id, self.view, self.keys, self._ids = self.view, view, keys, {}
+        if not _has_truth(without_id.table):
+            self._unchecked = without_id.table.shown
+            self._refuse_unknown_order()
         return view
+
+    def _refuse_unknown_order(self) -> None:
+        if self._unchecked and self._reordered:
+            what = f"has no id, and {self._reordered} and {self.view.table.shown} have their rows in different orders."
+            raise refusal(self._unchecked, what, "Give it the id column too.")
 
     def _without_blank_ids(self, ids: Ids, is_truth: bool) -> Ids:
         blank = ids.blanks()
@@ -125,8 +152,8 @@ class Rows:
             self.note_blanks(own.view, own.key.names[0], blank)
         # One true label may serve several rows, as in repeated cross-validation.
         for ids in (other,) if is_truth else (other, own):
-            _refuse_repeats(ids)
-        absent = found == _ABSENT
+            refuse_repeats(ids)
+        absent = found == ABSENT
         if absent.all():
             what = (
                 f"shares no id with {own.view.table.shown}: its column {listed(other.key.names)} starts with"
@@ -144,54 +171,20 @@ class Rows:
             self._surplus.append(arrow.take(other.column, np.flatnonzero(surplus)))
 
 
-def _both_count_rows(table: Table, key: Key, other_table: Table, other_key: Key) -> bool:
-    """Two default indexes say nothing about which row is which."""
-    pairs = ((table, key), (other_table, other_key))
-    return all(not key.sure and (list(key.names) == table.index or key.names == ("index",)) for table, key in pairs)
+def _has_truth(table: Table) -> bool:
+    """Rows that are wrongly matched then show, as the files disagree on their labels."""
+    return any(role_of(name) in ("truth", "label") for name in table.names)
 
 
-def _same_type(own: Column, other: Column) -> tuple[Column, Column]:
-    if own.type == other.type:
-        return own, other
-    return arrow.as_text(own).cast(pa.large_string()), arrow.as_text(other).cast(pa.large_string())
-
-
-def _are_equal(own: Column, other: Column) -> bool:
-    return len(own) == len(other) and bool(pa.ChunkedArray.equals(*_same_type(own, other)))
-
-
-def _index_in(own: Column, other: Column) -> Array:
-    return arrow.to_numpy(arrow.filled(pc.index_in(own, value_set=other.combine_chunks(), skip_nulls=True), _ABSENT))
-
-
-def _look_up(own: Ids, other: Ids) -> Array:
-    """Each test row's place in the other file. Ids that a spreadsheet has respelt match where none then collide."""
-    found = _index_in(*_same_type(own.column, other.column))
-    if found.min() != _ABSENT:
-        return found
-    loose = [_loosely_spelt(ids.column) for ids in (own, other)]
-    distinct = [pc.count_distinct(column).as_py() for column in (*loose, own.column, other.column)]
-    return _index_in(*loose) if distinct[:2] == distinct[2:] else found
-
-
-def _loosely_spelt(column: Column) -> Column:
-    text = pc.utf8_trim_whitespace(arrow.as_text(column).cast(pa.large_string()))
-    return pc.replace_substring_regex(text, r"(^|\x1f)0*(\d+)(?:\.0+)?(\x1f|$)", r"\1\2\3")
-
-
-def _refuse_repeats(ids: Ids) -> None:
-    first = _index_in(ids.column, ids.column)
-    repeats = first != np.arange(len(first))
-    if (blank := ids.blanks()) is not None:
-        repeats &= ~blank
-    if repeats.any():
-        row = int(repeats.argmax())
-        what = f"the id {ids.spelt(row)} is also at {ids.view.place(first[row])}, so the rows cannot be matched."
-        remedy = (
-            "Remove the repeats, keep one set of rows with `where`, or name all the columns that tell rows apart:"
-            f" `columns: {{id: [{', '.join(ids.key.names)}, OTHER]}}`."
-        )
-        raise refusal(ids.view.place(row), what, remedy)
+def _refuse_default_index(own: Ids, other: Ids) -> None:
+    """A default index beside a shuffled one may be the rows' own, or one that was reset after the shuffle."""
+    tables = own.view.table, other.view.table
+    is_default = [ids.key.is_index and ids.view.table.has_default_index for ids in (own, other)]
+    if any(is_default) and not all(map(_has_truth, tables)):
+        default, shuffled = tables if is_default[0] else tables[::-1]
+        what = f"has the index 0, 1, 2, …, while {shuffled.shown} has the same numbers in another order."
+        remedy = "To match by position, pass arrays or reset the index. To match by index, sort both by it."
+        raise refusal(default.shown, what, remedy)
 
 
 def _lacks(lacking: Ids, having: Ids, rows: Array) -> ReporterError:

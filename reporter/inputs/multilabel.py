@@ -8,7 +8,6 @@ from reporter.inputs.categories import MAX_CLASSES
 from reporter.inputs.conventions import MISSING, binary_pair
 from reporter.inputs.finding import Layout, configured_layout
 from reporter.inputs.gathering import Gathering
-from reporter.inputs.ids import required
 from reporter.inputs.matching import Rows
 from reporter.inputs.outputs import Output, read_complete_labels, read_matrix
 from reporter.inputs.requests import Request
@@ -54,7 +53,7 @@ def read_label_output(gathering: Gathering, request: Request, labels: tuple[str,
 def _find_labels(gathering: Gathering, truth_file: Request, table: Table) -> tuple[list[str], list[str]]:
     first = gathering.requests[0]
     if wanted := gathering.config.classes or list(first.columns.scores or {}):
-        return [required(table, label, "classes") for label in wanted], []
+        return [table.required(label, "classes") for label in wanted], []
     scored = gathering.shelf.open(first)
     flags = [name for name in gathering.free_columns(truth_file, table) if _are_mostly_flags(table.head(name))]
     labels = [name for name in flags if scored.find(name)]

@@ -20,13 +20,15 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_ACCOUNTANTS_MINUS = re.compile(r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$")
 _DECORATION = re.compile(r"^'|[$€£¥₹]|(?<=\d)[ '’](?=\d{3}(?!\d))")
 
 
 def _bare(text: str) -> str:
     """Without currency signs, spaces between thousands and typographic forms."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-")
-    return _DECORATION.sub("", text.strip()).strip()
+    text = _DECORATION.sub("", text.strip()).strip()
+    return _ACCOUNTANTS_MINUS.sub(r"-\1\2", text)
 
 
 def _with_point(digits: str, mark: str) -> str | None:
@@ -119,7 +121,7 @@ def holds_lists(view: View, name: str) -> bool:
     column = view.table.column(name)
     if not arrow.is_text(column):
         return arrow.is_list(column)
-    return any(text.lstrip().startswith(("[", "(")) for text in view.table.head(name))
+    return any(re.match(r"\s*(\[|\(.*, )", text) for text in view.table.head(name))
 
 
 def read_lists(view: View, name: str) -> Array:
@@ -149,6 +151,6 @@ def read_lists(view: View, name: str) -> Array:
 
 def _finite(view: View, name: str, values: Array) -> Array:
     if (infinite := np.isinf(values)).any():
-        rows = infinite.reshape(len(values), -1).any(axis=1)
+        rows = np.asarray(infinite.reshape(len(values), -1).any(axis=1))
         raise view.refusal(name, rows, "is infinite", "Put a large finite number in its place.")
     return values

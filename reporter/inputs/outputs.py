@@ -53,7 +53,7 @@ def read_output(
     single = layout.score or layout.confidence
     if single and holds_lists(view, single):
         scores = read_lists(view, single)
-        rows.note_blanks(view, single, np.isnan(scores).any(axis=1))
+        rows.note_blanks(view, single, np.isnan(scores.sum(axis=1)))
         if scores.shape[1] == 1:
             output = replace(output, scores=scores[:, 0])
         else:

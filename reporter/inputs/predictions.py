@@ -1,6 +1,6 @@
 """A model's output -> its Predictions for the task's classes. A score is never turned round on a guess."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -54,60 +54,75 @@ class Interpreter:
             score_type = "rank"
         if score_type == "probability" and (scores.min() < 0 or scores.max() > 1):
             scores = scores.clip(0, 1)
-        found = Predictions(self.model.name, scores, predicted, score_type, self.lower_is_positive)
-        return found if predicted is None else self._checked_against_scores(found, scores, predicted)
+        if predicted is not None:
+            self._check_against_scores(scores, predicted)
+        return Predictions(self.model.name, scores, predicted, score_type, self.lower_is_positive)
 
     def _refusal(self, what: str, remedy: str) -> ReporterError:
         return refusal(self.output.shown, what, remedy)
 
     def _score_type(self, scores: Array) -> ScoreType:
         low, high, columns = scores.min(), scores.max(), self.output.score_columns
-        is_bounded = low >= -_ROUNDING and high <= 1 + _ROUNDING
-        if self.declared == "probability" and not is_bounded:
+        if low >= -_ROUNDING and high <= 1 + _ROUNDING:
+            return self.declared or "probability"
+        if self.declared == "probability":
             what = f"the scores in {listed(columns)} run from {low:g} to {high:g}, so they are not probabilities."
             raise self._refusal(what, "Divide percentages by 100, or set `score_type: logit` or `score_type: rank`.")
-        # A model may be called `logit` too, so the name counts only where the values agree.
-        if (
-            not self.declared
-            and not is_bounded
-            and (has_word(columns[0], LOGIT_WORDS) or name_key(columns[0]) == "logodds")
-        ):
-            return "logit"
-        return self.declared or ("probability" if is_bounded else "rank")
+        is_named_logit = has_word(columns[0], LOGIT_WORDS) or name_key(columns[0]) == "logodds"
+        return self.declared or ("logit" if is_named_logit else "rank")
 
     def _binary_scores(self, scores: Array, predicted: Array | None) -> tuple[Array, ScoreType]:
         if scores.ndim == 2:
             return self._positive_of_columns(scores)
         layout = self.output.layout
-        column = self.output.score_columns[0]
-        could_be_confidence = scores.min() >= 0.5 and scores.max() <= 1
-        if layout.confidence and (could_be_confidence or "confidence" in layout.configured):
-            if predicted is None:
-                what = f"column {quoted(column)} looks like the confidence in a predicted label, but there is no such label."
-                remedy = f"Name the label with {setting(prediction='NAME')}, or, for the positive class's score, {setting(score=column)}."
-                raise self._refusal(what, remedy)
-            if scores.min() < 0 or scores.max() > 1:
-                raise self._refusal(f"the confidence {quoted(column)} is not within 0 to 1.", "Write 90% as 0.9.")
-            return np.where(predicted, scores, _complement(scores)), "probability"
-        is_percent = scores.min() >= 50 and scores.max() <= 100
-        is_settled = {"score", "prediction"} <= layout.configured
-        if predicted is not None and (could_be_confidence or is_percent) and not is_settled:
-            self._refuse_confidence(scores, predicted, column)
+        if layout.confidence and ("confidence" in layout.configured or self._is_like_confidence(scores, predicted)):
+            return self._from_confidence(scores, predicted), "probability"
+        if predicted is not None and not self._are_both_named() and self._is_like_confidence(scores, predicted):
+            raise self._confidence_refusal()
         return scores, self._score_type(scores)
 
-    def _refuse_confidence(self, scores: Array, predicted: Array, column: str) -> None:
-        if predicted.all() or (predicted.any() and _follows(-scores if self.lower_is_positive else scores, predicted)):
-            return
-        label = self.output.layout.prediction or ""
+    def _are_both_named(self) -> bool:
+        """Whether the config names the scores and the prediction, and so vouches for them."""
+        configured = self.output.layout.configured
+        return "prediction" in configured and not configured.isdisjoint({"score", "scores"})
+
+    def _is_like_confidence(self, scores: Array, predicted: Array | None) -> bool:
+        """Whether the predictions follow from the scores only once those of predicted negatives are turned round."""
+        low, high = scores.min(), scores.max()
+        whole = 100 if low >= 50 else 1
+        if low < 0 or high > whole:
+            return False
+        is_high = bool(low >= whole / 2)
+        if predicted is None or not predicted.any() or (is_high and self.output.layout.confidence):
+            return is_high
+        if _follows(-scores if self.lower_is_positive else scores, predicted):
+            return False
+        return _follows(np.where(predicted, scores, whole - scores), predicted)
+
+    def _from_confidence(self, confidence: Array, predicted: Array | None) -> Array:
+        column = self.output.score_columns[0]
+        if predicted is None:
+            what = f"column {quoted(column)} looks like the confidence in a predicted label, but none is found."
+            remedy = (
+                f"Name the label with {setting(prediction='NAME')}.\n"
+                f"If the column is the positive class's score, say {setting(score=column)}."
+            )
+            raise self._refusal(what, remedy)
+        if confidence.min() < 0 or confidence.max() > 1:
+            raise self._refusal(f"the confidence {quoted(column)} is not within 0 to 1.", "Write 90 as 0.9 or 90%.")
+        return np.where(predicted, confidence, _complement(confidence))
+
+    def _confidence_refusal(self) -> ReporterError:
+        label, column = self.output.layout.prediction or "", self.output.score_columns[0]
         what = (
-            f"column {quoted(column)} is never under a half, even where {quoted(label)} is {quoted(self.classes[0])}."
+            f"column {quoted(column)} is high even where {quoted(label)} is {quoted(self.classes[0])}."
             " It looks like the confidence in the predicted label, not the positive class's score."
         )
         remedy = (
             f"If so, say {setting(prediction=label, confidence=column)}.\n"
             f"If it does speak for {quoted(self.classes[1])}, say {setting(prediction=label, score=column)}."
         )
-        raise self._refusal(what, remedy)
+        return self._refusal(what, remedy)
 
     def _positive_of_columns(self, scores: Array) -> tuple[Array, ScoreType]:
         keys, columns = [label_key(name) for name in self.output.classes], self.output.score_columns
@@ -125,14 +140,15 @@ class Interpreter:
             return positive, score_type
         negative = scores[:, 1 - side]
         if score_type == "logit" or scores.min() < -_ROUNDING:
-            odds = (positive - negative).astype(np.float64)  # in float32, confident rows would tie at 1
+            odds = positive.astype(np.float64) - negative  # in float32, confident rows would tie at 1
             return np.exp(-np.logaddexp(0, -odds)), "probability"
         total = positive + negative
-        if not is_configured and np.ptp(total) > 2 * SUM_TOLERANCE * total.max():
-            what = f"the two scores in {listed(columns)} do not add up to 1, so they may not be the two classes' own."
-            remedy = f"Name the positive class's score, as in {setting(score=columns[side % len(columns)])}, or set `score_type`."
-            if not self.declared:
-                raise self._refusal(what, remedy)
+        if not (is_configured or self.declared) and np.ptp(total) > 2 * SUM_TOLERANCE * total.max():
+            what = f"the two scores in {listed(columns)} do not add up to 1, so they may not be the classes' own."
+            remedy = "Set `score_type` if they are."
+            if len(columns) == 2:
+                remedy += f" If not, name the positive class's score, as in {setting(score=columns[side])}."
+            raise self._refusal(what, remedy)
         return positive, score_type
 
     def _class_scores(self, scores: Array) -> tuple[Array, ScoreType]:
@@ -150,52 +166,32 @@ class Interpreter:
             tolerance = SUM_TOLERANCE + 0.005 * len(self.classes) ** 0.5
             if (abs(scores.sum(axis=1) - 1) > tolerance).any():
                 self.warnings.append(
-                    f"The class scores of {self.model.name} do not add up to 1, so they are not taken for probabilities."
+                    f"The class scores of {self.model.name} do not add up to 1, so they count as ranks only."
                 )
                 score_type = "rank"
         return scores, score_type
 
-    def _checked_against_scores(self, found: Predictions, scores: Array, predicted: Array) -> Predictions:
-        layout = self.output.layout
+    def _check_against_scores(self, scores: Array, predicted: Array) -> None:
         scores = -scores if self.lower_is_positive else scores
         if self.task == "binary":
             if _follows(scores, predicted):
-                return found
-            is_inverse = scores[predicted].mean() < scores[~predicted].mean()
-            if is_inverse and not {"score", "prediction"} <= layout.configured and not self._is_wide_file():
+                return
+            if scores[predicted].mean() < scores[~predicted].mean() and not self._are_both_named():
                 raise self._inverse_refusal()
             what = "no threshold on its scores gives them"
         else:
             differing = np.count_nonzero(scores[np.arange(len(scores)), predicted] < scores.max(axis=1))
             if not differing:
-                return found
+                return
             what = f"on {differing:,} of {len(scores):,} rows they are not the class with the highest score"
-        if self._is_wide_file():
-            self.warnings.append(
-                f"The predictions in column {quoted(layout.prediction)} are not used for {self.model.name}: {what}."
-            )
-            return replace(found, predicted=None)
         self.warnings.append(f"The hard predictions of {self.model.name} contradict its scores: {what}.")
-        return found
-
-    def _is_wide_file(self) -> bool:
-        """Whether the model picks its own score from a file whose unnamed predictions may be another model's."""
-        own, source = self.model.columns, self.output.request.source
-        shares_file = (
-            sum(
-                model.predictions is source or (isinstance(source, str) and str(model.predictions) == source)
-                for model in self.config.models
-            )
-            > 1
-        )
-        return shares_file and bool(own.score or own.scores) and "prediction" not in self.output.layout.configured
 
     def _inverse_refusal(self) -> ReporterError:
-        label, column = self.output.layout.prediction or "", self.output.score_columns[-1]
-        side = "higher" if self.lower_is_positive else "lower"
-        what = f"the scores in {quoted(column)} are {side} where {quoted(label)} is {quoted(self.classes[1])}, the positive class."
+        layout, (negative, positive) = self.output.layout, self.classes
+        label, column = layout.prediction or "", layout.scores.get(positive, self.output.score_columns[-1])
+        what = f"the scores in {quoted(column)} point away from {quoted(positive)} where {quoted(label)} predicts it."
         remedy = (
-            f"If they speak for {quoted(self.classes[0])}, change `positive` or `lower_is_positive`.\n"
+            f"If they speak for {quoted(negative)}, change `positive` or `lower_is_positive`.\n"
             f"To take both columns as they are, say {setting(prediction=label, score=column)}."
         )
         return self._refusal(what, remedy)

@@ -97,7 +97,9 @@ def _read_rows(gathering: Gathering, test: Dataset | None = None) -> Dataset:
         task, classes, truth, tuple(models), dropped_rows=rows.dropped, warnings=tuple(warnings), **extras
     )
     dataset = dataset if test else _with_identity(dataset, rows, kept, config)
-    sources = tuple(gathering.shelf.source(request, *note) for request, note in gathering.notes.items())
+    sources = tuple(
+        gathering.shelf.source(request, note.rows, note.read_as) for request, note in gathering.notes.items()
+    )
     return replace(dataset, sources=sources)
 
 
@@ -118,8 +120,7 @@ def _with_identity(dataset: Dataset, rows: Rows, kept: Array | None, config: Con
     ids = rows.ids
     numbers = id_numbers(ids.column)[chosen] if ids else None
     warnings = dataset.warnings
-    is_index = ids is not None and list(ids.key.names) == ids.view.table.index
-    if ids and numbers is not None and dataset.cluster is None and not is_index and _has_repeats(numbers):
+    if ids and numbers is not None and dataset.cluster is None and not ids.key.is_index and _has_repeats(numbers):
         distinct = pc.count_distinct(ids.column).as_py()
         if distinct < len(ids.column):
             warnings += (
@@ -165,10 +166,9 @@ def _with_validation(dataset: Dataset, gathering: Gathering) -> Dataset:
     if model.scores is None or scores is None:
         what = f"a threshold cannot be chosen for {quoted(model.name)} without scores in both of its files."
         raise refusal(gathering.rows.view.table.shown, what, "Save its scores, or remove `validation`.")
-    if np.array_equal(scores, model.scores) and np.array_equal(validation.truth, dataset.truth):
-        what = f"the validation rows of {quoted(model.name)} are its test rows, which would flatter it."
-        raise refusal(gathering.rows.view.table.shown, what, "Give it other rows, or remove `validation`.")
     warnings = dataset.warnings
+    if np.array_equal(scores, model.scores) and np.array_equal(validation.truth, dataset.truth):
+        warnings += (f"The validation rows of {model.name} are its test rows, so its threshold flatters it.",)
     if validation.dropped_rows:
         warnings += (f"Incomplete validation rows of {model.name} were left out: {validation.dropped_rows:,}.",)
     return replace(

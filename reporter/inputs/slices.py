@@ -53,7 +53,7 @@ def slice_groups(column: SliceColumn) -> Groups:
 
 def groups_as_given(column: SliceColumn) -> Groups:
     if len(column.values) > MAX_GROUPS:
-        what = f"column {quoted(column.name)} has {len(column.values):,} different values, more than the limit of {MAX_GROUPS:,} groups."
+        what = f"column {quoted(column.name)} has {len(column.values):,} groups, more than the limit of {MAX_GROUPS:,}."
         raise refusal(column.shown, what, "Use a column with fewer values, such as a region in place of a postcode.")
     spellings = arrow.as_text(column.values).to_pylist()
     labels = merge_spellings(spellings, column.codes, [label_key(text) for text in spellings])
@@ -95,7 +95,7 @@ def _by_bin(numbers: Array, codes: Array) -> Groups:
     texts = [_spelt(edge) for edge in edges]
     names = [f"under {texts[0]}", *(f"{low} to under {high}" for low, high in pairwise(texts)), f"{texts[-1]} and over"]
     bins = np.where(np.isnan(numbers), BLANK, np.searchsorted(edges.astype(numbers.dtype), numbers, side="right"))
-    return _with_blanks(arrow.recode(codes, bins.tolist()), names)
+    return _with_blanks(arrow.recode(codes, bins), names)
 
 
 def _rounded(cuts: Array, values: Array) -> Array:
@@ -135,4 +135,4 @@ def _by_period(days: Array, codes: Array) -> Groups:
         names = [f"{name[:-3]} Q{int(name[-2:]) // 3 + 1}" for name in names]
     groups = np.full(len(days), BLANK)
     groups[known] = inverse
-    return _with_blanks(arrow.recode(codes, groups.tolist()), names)
+    return _with_blanks(arrow.recode(codes, groups), names)

@@ -20,8 +20,8 @@ from reporter.inputs.arrow import Column
 from reporter.inputs.conventions import SCORE_WORDS, has_word, name_key, role_of
 from reporter.inputs.formats.files import read_file
 from reporter.inputs.formats.memory import read_memory
-from reporter.inputs.formats.parts import stack
-from reporter.inputs.ids import id_candidates
+from reporter.inputs.formats.parts import stack, with_partition
+from reporter.inputs.keys import id_candidates
 from reporter.inputs.requests import Request, cost_columns
 from reporter.inputs.table import Table
 from reporter.labels import natural_order
@@ -63,6 +63,9 @@ class Shelf:
         if self._users[key] <= 0 and key in self._tables:
             self._tables.pop(key).forget()
 
+    def models_sharing(self, request: Request) -> int:
+        return sum(other.role == request.role and self._key(other) == self._key(request) for other in self._requests)
+
     def source(self, request: Request, rows: int, read_as: dict[str, str]) -> Source:
         """Waits for the hash."""
         origin = self._origins[self._key(request)]
@@ -98,6 +101,8 @@ class Shelf:
             raise ReporterError(self._config.problem(request.keys, "a file is listed twice.", "List each once."))
         hashing = self._pool.submit(_hash_files, [file.path for file in files])
         parts = [read_file(file.path, file.shown, wanted, request.sheet) for file in files]
+        if len(files) > len(paths):
+            parts = [with_partition(part) for part in parts]
         table = parts[0] if len(parts) == 1 else stack(parts, shown)
         public = ", ".join(self._public(each) if isinstance(each, str) else each.shown for each in paths)
         self._origins[self._key(request)] = _Origin(public, hashing.result, table.sheet)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reporter.config.text import quoted
+from reporter.config.text import listed, quoted, suggestion
 from reporter.dataset import Array
 from reporter.errors import Problem, ReporterError
 from reporter.inputs import arrow
@@ -43,6 +43,8 @@ class Table:
     is_columnar: bool = False  # loading one column costs nothing of the others
     decimal_mark: str | None = None
     sheet: str | None = None
+    other_sheets: Sequence[str] = ()
+    has_default_index: bool = False  # as pandas gives a frame that has none
     is_shared: bool = False
     _loaded: dict[str, Column] = field(default_factory=dict)
 
@@ -67,6 +69,18 @@ class Table:
         """The one column of that name, letter case and punctuation aside where need be."""
         matches = next(filter(None, map(self._spellings.get, _ever_looser(tidy(wanted)))), [])
         return matches[0] if len(matches) == 1 else None
+
+    def required(self, wanted: str, key: str) -> str:
+        name = self.find(wanted)
+        if name is None:
+            what = f"has no column {quoted(wanted)}, which the config names for `{key}`."
+            raise self.column_refusal(what, suggestion(wanted, self.names))
+        return name
+
+    def column_refusal(self, what: str, remedy: str) -> ReporterError:
+        """About a column that is not found, which may be because the rows are on another sheet."""
+        sheets = f"\nFor another sheet, set `sheet` to one of {listed(self.other_sheets)}." if self.other_sheets else ""
+        return refusal(self.shown, what, remedy + sheets)
 
     def fetch(self, names: Iterable[str], numbers: Collection[str] = ()) -> None:
         """Loads in one pass those of the columns that are not loaded yet."""

@@ -25,6 +25,7 @@ MAX_UNPACKED_RATIO = 100
 _CODECS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ": "xz"}
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+_JSON = re.compile(rb'\s*((```|//|#).*\n\s*)?(\{|\[\s*[\[\]{"\d-])')
 _FORMATS = "Save the predictions as CSV, Parquet, JSON or Excel."
 
 
@@ -45,7 +46,7 @@ def read_file(path: Path, shown: str, wanted: Collection[str], sheet: str | None
     data = _as_utf8(data, shown)
     if data.startswith(b"version https://git-lfs"):
         raise refusal(shown, "is a Git LFS pointer, not the data.", "Fetch it with `git lfs pull`.")
-    if re.match(rb'\s*(\{|\[\s*[\[\]{"\d-])', data[:1000]):
+    if _JSON.match(data[:1000]):
         return read_json(data, shown)
     return read_delimited(data, shown, wanted)
 

@@ -1,4 +1,4 @@
-"""Finds the header of delimited text. It is the line that holds the columns we look for, which settles the separator."""
+"""Finds the header of delimited text: the line that holds the columns we look for. That settles the separator."""
 
 import csv
 import re
@@ -44,24 +44,23 @@ def _merit(header: Header) -> tuple[object, ...]:
 
 def _candidates(lines: list[str], separator: str, wanted: Collection[str]) -> Iterator[Header]:
     records = list(_records(lines, separator))
-    widths = Counter(len(cells) for _, cells in records[1:])
+    table = [cells for _, cells in records]
     for position, (line, cells) in enumerate(records[:_SEARCHED_ROWS]):
-        rows = [row for _, row in records[position + 1 :]]
-        if position and rows:
-            widths[len(cells)] -= 1
+        rows = table[position + 1 :]
         if _holds_data(cells):
-            if not position and all(len(row) == len(cells) for row in rows) and all(map(_is_number, cells)):
-                yield Header(
-                    [f"column {n + 1}" for n in range(len(cells))], separator, line - 1, [cells, *rows], 0, True
-                )
+            if not position and all(map(_is_number, cells)) and all(len(row) == len(cells) for row in rows):
+                names = [f"column {number + 1}" for number in range(len(cells))]
+                yield Header(names, separator, line - 1, table, known=0, fits=True)
             continue
-        known = len({name_key(cell) for cell in cells if role_of(cell) or name_key(cell) in wanted})
-        # Without a known name, only a title may stand above the header: anything else would be a row that is lost.
-        above = [other for _, other in records[:position] if len(other) == len(cells) and all(other[1:]) and other[-1]]
+        known = {cell for cell in cells if role_of(cell) or name_key(cell) in wanted}
+        # A line below others of its shape may be a row, whose labels happen to be words such as `true` or `target`.
+        if above := [row for row in table[:position] if len(row) == len(cells) and all(row[1:]) and row[-1]]:
+            elsewhere = {cell for row in rows if row != cells or len(known) < 2 for cell in row} if known else set()
+            known = {cell for cell in known - elsewhere if name_key(cell) not in ("true", "y", "p")}
         if known or not (above or cells in rows):
-            width = widths.most_common(1)[0][0] if rows else len(cells)
-            cells = _fitted(cells, rows, width, separator, lines[line] if line < len(lines) else "")
-            yield Header(cells, separator, line, rows, known, len(cells) == width)
+            width = Counter(map(len, rows or [cells])).most_common(1)[0][0]
+            cells = _fitted(cells, rows, width, separator, "".join(lines[line : line + 1]))
+            yield Header(cells, separator, line, rows, len(known), fits=len(cells) == width)
 
 
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:

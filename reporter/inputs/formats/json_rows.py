@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import islice
@@ -17,6 +18,10 @@ Record = dict[str, Any]
 
 
 def read_json(data: bytes, shown: str) -> Table:
+    if data.startswith(b"```"):  # copied with its code fence
+        data = re.sub(rb"(?m)^```\w*", b"", data)
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     first, second = [*islice(filter(bytes.strip, io.BytesIO(data)), 2), b"", b""][:2]
     if first.lstrip().startswith(b"{") and first.rstrip().endswith(b"}") and second:
         return _read_lines(data, shown)

@@ -32,7 +32,9 @@ def read_memory(data: Any, shown: str, bare_name: str, labels: list[str] | None)
     def place(row: int) -> str:
         return f"{shown}, row {row + 1}"
 
-    return Table(shown, names, load, head, place, index=names[len(names) - index :], is_columnar=True)
+    table = Table(shown, names, load, head, place, index=names[len(names) - index :], is_columnar=True)
+    table.has_default_index = table.index == [INDEX] and np.array_equal(by_name[INDEX], np.arange(len(data)))
+    return table
 
 
 def _columns(data: Any, shown: str, bare_name: str, labels: list[str] | None) -> tuple[list[tuple[Any, Any]], int]:

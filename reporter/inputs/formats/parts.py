@@ -2,14 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import accumulate
+from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 
 from reporter.config.text import listed
 from reporter.inputs import arrow
 from reporter.inputs.arrow import Column
 from reporter.inputs.table import Table, refusal
+
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def stack(parts: list[Table], shown: str) -> Table:
@@ -33,6 +38,26 @@ def stack(parts: list[Table], shown: str) -> Table:
     mark = marks.pop() if len(marks) == 1 else None
     is_columnar = all(part.is_columnar for part in parts)
     return Table(shown, first.names, load, head, place, first.index, is_columnar, mark, first.sheet)
+
+
+def with_partition(part: Table) -> Table:
+    """The part with a column for each folder on its path that is named like `country=NL`."""
+    pairs = (folder.split("=", 1) for folder in part.shown.split("/")[:-1] if "=" in folder)
+    constants = {name: unquote(value).replace(_NO_VALUE, "") for name, value in pairs if name not in part.names}
+
+    def load(names: list[str], numbers: Collection[str]) -> list[Column]:
+        stored = [name for name in names if name not in constants] or part.names[:1]
+        columns = dict(zip(stored, part.load(stored, numbers), strict=True))
+        first = np.zeros(len(columns[stored[0]]), np.int8)
+        return [
+            columns[name] if name in columns else arrow.take(arrow.from_texts([constants[name]]), first)
+            for name in names
+        ]
+
+    def head(name: str) -> list[str]:
+        return [constants[name]] * 2 if name in constants else part.head(name)
+
+    return replace(part, names=[*part.names, *constants], load=load, head=head) if constants else part
 
 
 def _load_part(part: Table, names: list[str], numbers: Collection[str], first: Table) -> list[Column]:

@@ -5,7 +5,7 @@ import io
 from collections.abc import Collection
 from dataclasses import replace
 
-from reporter.config.text import quoted, suggestion
+from reporter.config.text import listed, quoted, suggestion
 from reporter.inputs.formats.delimited import read_delimited
 from reporter.inputs.table import Table, refusal
 from reporter.labels import tidy
@@ -18,15 +18,18 @@ def read_workbook(data: bytes, shown: str, wanted: Collection[str], sheet: str |
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         name = (visible or book.sheet_names)[0] if sheet is None else _named(sheet, book.sheet_names, shown)
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except (CalamineError, IndexError) as error:
         remedy = "Save it again as .xlsx or CSV, without a password."
         raise refusal(shown, f"cannot be read as a workbook: {error}.", remedy) from None
     text = io.StringIO()
     csv.writer(text).writerows([_spelt(cell) for cell in row] for row in rows)
-    if len(book.sheet_names) > 1:
-        shown = f"{shown} (sheet {quoted(name)})"
-    return replace(read_delimited(text.getvalue().encode(), shown, wanted, separators=","), sheet=name)
+    others = [other for other in book.sheet_names if other != name]
+    shown = f"{shown} (sheet {quoted(name)})" if others else shown
+    if others and not rows:
+        raise refusal(shown, "is empty.", f"Set `sheet` to one of {listed(others)}.")
+    table = read_delimited(text.getvalue().encode(), shown, wanted, separators=",")
+    return replace(table, sheet=name, other_sheets=others)
 
 
 def _named(sheet: str, names: list[str], shown: str) -> str:
