@@ -88,9 +88,11 @@ class Ranked:
 
     def cheapest(self, miss_factors: Array) -> Array:
         """The cut of least cost for each of several prices of a miss."""
+        if not len(miss_factors):
+            return np.empty(0, int)
         # Only a cut that has just gained a positive, or an end, can be the cheapest.
         tp = self.exact.counts.tp
-        corners = np.union1d(np.flatnonzero(tp[1:] != tp[:-1]) + 1, [0, len(tp) - 1]) if len(miss_factors) else [0]
+        corners = np.flatnonzero(np.concatenate([[True], tp[1:-1] != tp[:-2], [True]]))
         at_corners = self.exact[corners]
         return np.array([corners[first_least(at_corners.cost_if(factor))] for factor in miss_factors], dtype=int)
 

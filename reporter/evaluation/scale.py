@@ -41,11 +41,9 @@ class Scale:
         return None if lowest == np.inf else self.shortest(below, lowest)
 
     def shortest(self, below: float, lowest: float) -> str:
-        # Single-precision scores are compared as they are written.
-        written = (float(str(self.ordered.dtype.type(score))) for score in (below, lowest))
-        text = shortest_between(
-            *(min(pair) if i else max(pair) for i, pair in enumerate(zip((below, lowest), written, strict=True)))
-        )
+        # A single-precision score differs from the decimal that it is written as, and a reader may compare either.
+        below_written, lowest_written = (float(str(self.ordered.dtype.type(score))) for score in (below, lowest))
+        text = shortest_between(max(below, below_written), min(lowest, lowest_written))
         return text if self.sign == 1 or text == "0" else text[1:] if text.startswith("-") else f"-{text}"
 
     def quantiles(self) -> Array:

@@ -76,9 +76,13 @@ def intercept_and_slope(outcome: Array, probability: Array, resampler: Resampler
 
 def _ranges(outcome: Array, logit: Array, mass: Array | None) -> tuple[Array, Array]:
     """The lowest and the highest logit of each class."""
-    counted = True if mass is None else mass > 0
-    by_class = [logit[(outcome == truth) & counted] for truth in (False, True)]
-    return np.array([x.min(initial=np.inf) for x in by_class]), np.array([x.max(initial=-np.inf) for x in by_class])
+    lowest, highest = np.full(2, np.inf), np.full(2, -np.inf)
+    for rows in chunks(len(logit)):
+        counted = slice(None) if mass is None else mass[rows] > 0
+        truth, values = outcome[rows][counted].astype(np.intp), logit[rows][counted]
+        np.minimum.at(lowest, truth, values)
+        np.maximum.at(highest, truth, values)
+    return lowest, highest
 
 
 def _fit(outcome: Array, logit: Array, resampler: Resampler, free: int) -> Array | None:

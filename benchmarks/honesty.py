@@ -1,0 +1,129 @@
+"""Measures how often the report is wrong, on test sets drawn from a known population.
+
+Prints the table in docs/methods.md: the coverage of 95% intervals, the expected cost against the true one, and how
+often one of several equally good models is ruled out.
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+import reporter
+
+POPULATION = 1_000_000
+MISS_COST = 5
+KEYS = ("expected_cost", "recall", "precision", "f1", "roc_auc", "average_precision")
+
+
+@dataclass(frozen=True)
+class Study:
+    rows: int
+    prevalence: float = 0.2
+    models: int = 2
+    tuned: bool = True
+    cluster_rows: int = 1
+    score_step: float = 0
+    skewed_costs: bool = False
+    weighted: bool = False
+
+
+STUDIES = {
+    "150 rows, 10% positive, fixed threshold": Study(150, 0.1, tuned=False),
+    "2,000 rows, 10% positive, fixed threshold": Study(2000, 0.1, tuned=False),
+    "300 rows": Study(300),
+    "2,000 rows": Study(2000),
+    "1,000 rows, ten models": Study(1000, models=10),
+    "60 clusters of 10 rows": Study(600, cluster_rows=10),
+    "1,000 rows, about six different scores": Study(1000, score_step=1),
+    "3,000 rows, 1% positive": Study(3000, 0.01),
+    "1,000 rows, log-normal cost of a miss": Study(1000, skewed_costs=True),
+    "1,000 rows, log-normal weights": Study(1000, weighted=True),
+}
+
+
+def draw(study: Study, rows: int, random: np.random.Generator) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Equally good models whose normal scores are 1.5 apart for the two classes, and correlated at 0.7."""
+    cluster = np.arange(rows) // study.cluster_rows
+
+    def noise() -> np.ndarray:
+        return (random.standard_normal(cluster[-1] + 1)[cluster] + random.standard_normal(rows)) / 2**0.5
+
+    # Half of a cluster's rows share their class, as they share half of their noise.
+    chance = np.where(random.random(rows) < 0.5, random.random(cluster[-1] + 1)[cluster], random.random(rows))
+    truth, common = chance < study.prevalence, noise()
+    scores = np.array([1.5 * truth + 0.7**0.5 * common + 0.3**0.5 * noise() for _ in range(study.models)])
+    if study.score_step:
+        scores = np.round(scores / study.score_step) * study.score_step
+    amount, weight = random.lognormal(-0.5, 1, (2, rows))
+    columns = {
+        "y_true": truth,
+        "patient": cluster,
+        "amount": miss_cost(study) * (amount if study.skewed_costs else np.ones(rows)),
+        "importance": weight,
+    }
+    return columns, scores
+
+
+def miss_cost(study: Study) -> float:
+    """Dear enough that flagging some cases pays."""
+    return max(MISS_COST, 0.5 / study.prevalence)
+
+
+@cache
+def population(study: Study) -> tuple[np.ndarray, np.ndarray, dict[str, float]]:
+    columns, scores = draw(study, POPULATION, np.random.default_rng(0))
+    truth, score = columns["y_true"], scores[0]
+    ranking = {"roc_auc": roc_auc_score(truth, score), "average_precision": average_precision_score(truth, score)}
+    return np.sort(score[truth]), np.sort(score[~truth]), ranking
+
+
+def true_values(study: Study, threshold: float | None) -> dict[str, float]:
+    positives, negatives, ranking = population(study)
+    tp, fp = (len(s) - np.searchsorted(s, np.inf if threshold is None else threshold) for s in (positives, negatives))
+    return ranking | {
+        "expected_cost": (miss_cost(study) * (len(positives) - tp) + fp) / POPULATION,
+        "recall": tp / len(positives),
+        "precision": tp / max(tp + fp, 1),
+        "f1": 2 * tp / (tp + fp + len(positives)),
+    }
+
+
+def trial(study: Study, seed: int, number: int) -> list[float]:
+    columns, scores = draw(study, study.rows, np.random.default_rng([seed, number]))
+    results = reporter.evaluate(
+        {
+            "costs": {"false_negative": {"column": "amount"} if study.skewed_costs else miss_cost(study)},
+            "threshold": "least_cost" if study.tuned else 1,
+            "columns": ({"cluster": "patient"} if study.cluster_rows > 1 else {})
+            | ({"weight": "importance"} if study.weighted else {}),
+            "models": [{"name": f"m{i}", "predictions": columns | {"score": s}} for i, s in enumerate(scores)],
+        }
+    ).to_dict()
+    metrics, real = results["models"][0]["metrics"], true_values(study, results["models"][0]["threshold"]["value"])
+    covered = [metrics[k]["low"] is not None and metrics[k]["low"] <= real[k] <= metrics[k]["high"] for k in KEYS]
+    ruled_out = len(results["verdict"]["tied_with"]) < study.models - 1
+    return [*covered, metrics["expected_cost"]["value"] / real["expected_cost"], ruled_out]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", default="", help="run the studies whose name holds this text")
+    options = parser.parse_args()
+    header = ["Test set", *(f"`{key}`" for key in KEYS), "Expected ÷ true cost", "False winner"]
+    print(f"| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+    with ProcessPoolExecutor() as pool:
+        for name, study in ((name, study) for name, study in STUDIES.items() if options.only in name):
+            trials = pool.map(partial(trial, study, options.seed), range(options.trials), chunksize=20)
+            *covered, cost, ruled_out = np.mean(list(trials), axis=0)
+            cells = [name, *(f"{share:.0%}" for share in covered), f"{cost:.2f}", f"{ruled_out:.1%}"]
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

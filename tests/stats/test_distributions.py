@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from reporter.stats.differences import mcnemar
+from reporter.stats.intervals import Sample, Z, interval, normal_equivalent, student
+from reporter.stats.resample import Resampler
+from reporter.stats.thresholds import shortest_between
+
+
+@pytest.mark.parametrize("freedom", [3, 5, 14, 100, 500])
+def test_student_quantiles_are_close_and_never_too_narrow(freedom):
+    exact = stats.t.ppf(0.975, freedom)
+    assert 0.999 * exact <= student(Z, freedom) <= 1.02 * exact
+    assert normal_equivalent(float(student(Z, freedom)), freedom) == pytest.approx(Z)
+
+
+@pytest.mark.parametrize(("a", "b"), [(0, 1), (0, 6), (3, 3), (12, 30), (500, 700), (499_000, 501_000)])
+def test_mcnemar_is_the_exact_binomial_test(a, b):
+    assert mcnemar(a, b) == mcnemar(b, a) == pytest.approx(stats.binomtest(a, a + b).pvalue, rel=1e-6)
+
+
+@pytest.mark.parametrize("errors", [3, 20, 200])
+def test_a_cost_interval_is_that_of_a_poisson_count(errors):
+    draws = np.append(errors, errors + errors**0.5 * np.resize([-1, 1], 1000))
+    low, high = interval(Sample(draws, support=1e6, span=(0, np.inf), grain=1))
+    assert (low, high) == pytest.approx(
+        (stats.gamma.ppf(0.025, errors), stats.gamma.ppf(0.975, errors + 0.5)), rel=0.04
+    )
+
+
+@pytest.mark.parametrize("rows", [500, 100_000])
+def test_replicates_of_a_mean_have_its_standard_error_even_on_sorted_rows(rows):
+    values = np.sort(np.random.default_rng(0).exponential(size=rows))
+    (draws,) = Resampler.of(rows, replicates=1000, seed=0).means(lambda part: [values[part]])
+    assert draws[0] == pytest.approx(values.mean())
+    assert draws[1:].std() == pytest.approx(stats.sem(values), rel=0.1)
+
+
+FLOATS = st.floats(allow_nan=False, allow_infinity=False)
+
+
+@settings(derandomize=True)
+@given(FLOATS, FLOATS)
+def test_a_printed_threshold_lies_between_two_scores(a, b):
+    below, value = (min(a, b), max(a, b)) if a != b else (-np.inf, a)
+    assert below < float(shortest_between(below, value)) <= value
