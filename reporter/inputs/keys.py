@@ -27,13 +27,15 @@ def id_candidates(table: Table, request: Request) -> list[Key]:
     """The likeliest first."""
     if request.columns.id is not None:
         return _configured(table, request.columns.id)
-    asked = set(map(table.find, request.names()))
+    # An id is still the id where rows are chosen or clustered by it.
+    grouping = {*request.where, request.columns.cluster}
+    asked = {table.find(name) for name in request.names() if name not in grouping or not _is_named_id(name)}
     free = [name for name in dict.fromkeys(table.names) if name not in asked and name not in table.index]
     # `reset_index` turns an index into a column of that name, which is no better an id than it was.
     indexes = [[name] for name in free if name_key(name) == "index"] + ([table.index] if table.index else [])
     named = [name for name in [*free, *table.index] if role_of(name) == "id" and name_key(name) != "index"]
     keys = [Key((name,), sure=True) for name in sorted(named, key=lambda name: name_key(name) != "id")]
-    keys += _ending_in_id(table, [name for name in free if name not in named])
+    keys += _ending_in_id(table, free)
     keys += [Key(tuple(names), sure=not _starts_as_a_count(table, names), is_index=True) for names in indexes]
     others = [name for name in table.names if request.role == "truth" or role_of(name) != "truth"]
     if not named and len(others) - len(table.index) > 1:
@@ -48,9 +50,13 @@ def _configured(table: Table, wanted: list[str]) -> list[Key]:
     return [Key(tuple(table.required(name, "id") for name in wanted), sure=True)]
 
 
+def _is_named_id(name: str) -> bool:
+    return role_of(name) == "id" or words_of(name)[-1:] == ["id"]
+
+
 def _ending_in_id(table: Table, names: list[str]) -> list[Key]:
     """`customer_id` where it tells the rows apart, or else `user_id` and `item_id` together."""
-    names = [name for name in names if words_of(name)[-1:] == ["id"]]
+    names = [name for name in names if _is_named_id(name) and role_of(name) != "id"]
     heads = {name: table.head(name) for name in names if not has_word(name, (*SCORE_WORDS, "class", "label"))}
     heads = {name: cells for name, cells in heads.items() if len(set(cells)) > 1}
     keys = [Key((name,), sure=True) for name, cells in heads.items() if len(set(cells)) == len(cells)]

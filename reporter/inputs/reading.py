@@ -1,8 +1,8 @@
 """Config -> Dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -62,45 +62,67 @@ def _counts_only(config: Config) -> Dataset:
     return Dataset("binary", (negative, positive), np.zeros(0, bool), models)
 
 
+@dataclass(frozen=True)
+class _Cases:
+    """What the files say of the rows that are kept."""
+
+    task: Task
+    classes: tuple[str, ...]
+    true_classes: tuple[str, ...]  # those that some row has
+    truth: Array
+    outputs: list[Output]
+    kept: Array | None
+    warnings: Sequence[str] = ()
+
+
 def _read_rows(gathering: Gathering, test: Dataset | None = None) -> Dataset:
     """The test rows, or with `test` a model's validation rows."""
     config, rows = gathering.config, gathering.rows
-    task: Task
     if config.task == "multilabel" and gathering.truth_file:
-        classes, truth, warnings = read_label_truth(gathering, gathering.truth_file, test.classes if test else ())
-        outputs = gathering.each_model(lambda request: read_label_output(gathering, request, classes))
-        kept = _kept_rows(gathering)
-        task, true_classes, truth = "multilabel", classes, truth if kept is None else truth[kept]
-        outputs = [output.at(kept) for output in outputs]
+        cases = _multilabel_cases(gathering, gathering.truth_file, test)
     else:
-        column = gathering.read_truth(_truth_name(test) if test else None)
-        refuse_regression(column)
-        names = ClassNames(test.classes if test else column.labels.names)
-        outputs = gathering.each_model(lambda request: gathering.read_output(request, column, names))
-        kept = _kept_rows(gathering)
-        labels, outputs, warnings = column.labels.at(kept), [output.at(kept) for output in outputs], []
-        if test:
-            labels = replace(labels, names=tuple(names.respell(labels.names)))
-            _refuse_new_classes(labels.names, outputs[0], test.classes)
-        task, classes = (test.task, test.classes) if test else settle(config, column, labels, outputs)
-        true_classes, truth = labels.names, labels.indices_in(classes)
-        truth = truth == 1 if task == "binary" else truth.astype(np.intp)
-    models = []
-    while outputs:  # each is let go as soon as it is converted
-        output = outputs.pop(0)
+        cases = _single_label_cases(gathering, test)
+    models, warnings = [], list(cases.warnings)
+    while cases.outputs:  # each is let go as soon as it is converted
+        output = cases.outputs.pop(0)
         score_type = _model_of(test, output.request).score_type if test else None
-        interpreter = Interpreter(config, task, classes, true_classes, output, score_type)
+        interpreter = Interpreter(config, cases.task, cases.classes, cases.true_classes, output, score_type)
         models.append(interpreter.predictions())
         warnings += interpreter.warnings
-    extras = gathering.extras.dataset_fields(kept)
     dataset = Dataset(
-        task, classes, truth, tuple(models), dropped_rows=rows.dropped, warnings=tuple(warnings), **extras
+        cases.task, cases.classes, cases.truth, tuple(models), **gathering.extras.dataset_fields(cases.kept)
     )
-    dataset = dataset if test else _with_identity(dataset, rows, kept, config)
-    sources = tuple(
-        gathering.shelf.source(request, note.rows, note.read_as) for request, note in gathering.notes.items()
+    dataset = replace(dataset, dropped_rows=rows.dropped, warnings=tuple(warnings))
+    dataset = dataset if test else _with_identity(dataset, rows, cases.kept, config)
+    sources = (gathering.shelf.source(request, note.rows, note.read_as) for request, note in gathering.notes.items())
+    return replace(dataset, sources=tuple(sources))
+
+
+def _multilabel_cases(gathering: Gathering, truth_file: Request, test: Dataset | None) -> _Cases:
+    labels, truth, warnings = read_label_truth(gathering, truth_file, test.classes if test else ())
+    outputs = gathering.each_model(lambda request: read_label_output(gathering, request, labels))
+    kept = _kept_rows(gathering)
+    truth = truth if kept is None else truth[kept]
+    return _Cases("multilabel", labels, labels, truth, [output.at(kept) for output in outputs], kept, warnings)
+
+
+def _single_label_cases(gathering: Gathering, test: Dataset | None) -> _Cases:
+    truth = gathering.read_truth(_truth_name(test) if test else None)
+    refuse_regression(truth)
+    names = ClassNames(test.classes if test else truth.labels.names)
+    outputs = gathering.each_model(lambda request: gathering.read_output(request, truth, names))
+    kept = _kept_rows(gathering)
+    labels, outputs = truth.labels.at(kept), [output.at(kept) for output in outputs]
+    if test:
+        task, classes = test.task, test.classes
+        labels = replace(labels, names=tuple(names.respell(labels.names)))
+        _refuse_new_classes(labels.names, outputs[0], classes)
+    else:
+        task, classes = settle(gathering.config, truth, labels, outputs)
+    indices = labels.indices_in(classes)
+    return _Cases(
+        task, classes, labels.names, indices == 1 if task == "binary" else indices.astype(np.intp), outputs, kept
     )
-    return replace(dataset, sources=sources)
 
 
 def _kept_rows(gathering: Gathering) -> Array | None:

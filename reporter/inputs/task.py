@@ -46,6 +46,9 @@ def settle(config: Config, truth: Truth, labels: Labels, outputs: list[Output]) 
     reason = _why_binary(config, outputs)
     if len(classes) > 2 and reason:
         raise _third_label(config, truth, labels, outputs, reason)
+    if config.task == "multiclass" and (reason or len(classes) < 2):
+        what = f"a multiclass task does not fit {reason or 'a single class'}."
+        raise ReporterError(config.problem(("task",), what, "Remove `task`, or give a score column for each class."))
     if config.task == "multiclass" or len(classes) > 2:
         _refuse_measurements(config, truth, labels, outputs)
         return "multiclass", classes

@@ -9,7 +9,7 @@ from reporter.inputs import read_dataset
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    """Writes the files and reads them. One text is `m.csv`; without `models`, each file that is not the truth is one."""
+    """Writes the files and reads them. One text is `m.csv`, and each file but the truth is a model by default."""
     monkeypatch.chdir(tmp_path)
 
     def read(files=None, **config):

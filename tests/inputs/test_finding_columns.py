@@ -27,7 +27,8 @@ FOUND = {
     **{header: f"{header}\n{SINGLE}" for header in ("truth,p1", "truth,prediction", "truth,xgb", "Churn,Probability")},
     "the negative class alone": "truth,prob_no\nyes,0.1\nyes,0.6\nno,0.8\n",
     "named after the truth": "age,BSEP,BSEP_prob\n3,yes,0.9\n4,yes,0.4\n4,no,0.2\n",
-    "beside features": "truth,credit_score,risk,y,x1,score\nyes,700,low,0.1,0.3,0.9\nyes,650,low,2.5,0.4,0.4\nno,1,high,3,0.5,0.2\n",
+    "beside features": "truth,credit_score,risk,y,x1,score\n"
+    "yes,700,low,0.1,0.3,0.9\nyes,650,low,2.5,0.4,0.4\nno,1,high,3,0.5,0.2\n",
     "beside an unnamed id": "file,truth,xgb\na.png,yes,0.9\nb.png,yes,0.4\nc.png,no,0.2\n",
     "beside a one-hot truth": "truth,label_no,label_yes,score\nyes,0,1,0.9\nyes,0,1,0.4\nno,1,0,0.2\n",
     "a confidence": "truth,prediction_label,prediction_score\nyes,yes,0.9\nyes,no,0.6\nno,no,0.8\n",
@@ -152,6 +153,11 @@ def test_counts_have_classes_but_no_rows(read, positive, classes):
 def test_the_type_of_score(read, header, scores, declared, expected):
     model = read(f"y_true,{header}\n1,{scores[0]}\n0,{scores[1]}\n", score_type=declared).models[0]
     assert (model.score_type, tuple(model.scores)) == (expected, scores)
+
+
+@pytest.mark.parametrize("text", ["y_true,score\na,.9\nb,.2\n", "y_true,y_pred\na,a\n"])
+def test_a_multiclass_task_needs_classes_and_a_score_for_each(refused, text):
+    assert "does not fit" in refused(text, task="multiclass")
 
 
 def test_probabilities_must_be_probabilities(refused):

@@ -246,8 +246,8 @@ def test_files_are_read_without_importing_pandas(read):
     )
     code = (
         "import sys; from reporter.config import load_config; from reporter.inputs import read_dataset\n"
-        "columns = {'cluster': 'region', 'fold': 'region'}\n"
-        "read_dataset(load_config({'models': ['csv', 'parquet', 'jsonl', 'xlsx'], 'slices': 'w', 'columns': columns}))\n"
+        "columns, models = {'cluster': 'region', 'fold': 'region'}, ['csv', 'parquet', 'jsonl', 'xlsx']\n"
+        "read_dataset(load_config({'models': models, 'slices': 'w', 'columns': columns}))\n"
         "sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -124,6 +124,11 @@ def test_where_splits_a_long_file(read, refused):
     assert 'never "C"' in refused(text, where={"model": "C"})
 
 
+def test_an_id_is_still_the_id_where_rows_are_chosen_or_clustered_by_it(read):
+    files = {"truth.csv": "id,y_true\n3,1\n2,0\n1,1\n", "m.csv": "id,score\n1,.9\n2,.2\n3,.7\n"}
+    assert read(files, where={"id": [2, 3]}, columns={"cluster": "id"}).truth.tolist() == [False, True]
+
+
 def test_repeated_ids_are_reported_unless_they_are_clusters(read):
     text = "id,y_true,score\nx,1,.9\nx,0,.2\ny,1,.7\n"
     assert "only 2 different" in read(text).warnings[0]

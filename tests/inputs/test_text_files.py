@@ -17,7 +17,8 @@ SAME = {
     "quoted decimal commas": 'y_true,score\n1,"0,9"\n1,"0,4"\n0,"0,6"\n0,"0,125"\n',
     "both decimal marks": "y_true;score\n1;0,9\n1;0.4\n0;0,6\n0;0.125\n",
     "aligned with spaces": "  y_true   score\n       1     0.9\n       1     0.4\n       0     0.6\n       0   0.125\n",
-    "a NumPy header": "# y_true score\n1.000e+00 9.000e-01\n1.000e+00 4.000e-01\n0.000e+00 6.000e-01\n0.000e+00 1.250e-01\n",
+    "a NumPy header": "# y_true score\n"
+    "1.000e+00 9.000e-01\n1.000e+00 4.000e-01\n0.000e+00 6.000e-01\n0.000e+00 1.250e-01\n",
     "a Markdown table": "| y_true | score |\n|---|--:|\n| 1 | 0.9 |\n| 1 | 0.4 |\n| 0 | 0.6 |\n| 0 | 0.125 |\n",
     "a code fence": f"```csv\n{CLEAN}```\n",
     "a title with known words": f"The label and score of each case\n\n{CLEAN}",
