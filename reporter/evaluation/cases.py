@@ -28,7 +28,7 @@ class Effort:
     cuts: int
 
 
-FULL = Effort(replicates=1000, cuts=200)
+FULL = Effort(replicates=1000, cuts=128)
 LIGHT = Effort(replicates=250, cuts=64)  # for what is repeated over many classes or groups
 
 

@@ -19,24 +19,29 @@ from reporter.stats.thresholds import ROUNDING
 
 TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
 CLASS_CURVE_POINTS = 40
+BAND_REPLICATES = 250
 SIMILAR_COST = 0.01  # within this share of the cost, or one standard error if that is more
 
 
 def stored_points(trace: Trace, grid: Array, points: int) -> Array:
     """The indices into the trace that are worth storing: one for each different outcome."""
-    exact = trace.as_tested[0].counts
+    exact = trace.as_tested.counts[0]
     parts = [spread_cuts(exact, points), np.searchsorted(trace.cuts, trace.ranked.sweep.cut_at(grid))]
     parts += [np.ravel(part) for part in (trace.stated, trace.by_miss_factor) if part is not None]
     return np.unique(first_alike(trace, np.concatenate(parts)))
 
 
 def first_alike(trace: Trace, indices: Array | int) -> Array:
-    flagged = trace.as_tested[0].counts.flagged
+    flagged = trace.as_tested.counts[0].flagged
     return np.asarray(np.searchsorted(flagged, flagged[indices]))
 
 
 def binary_curve(fit: Fit, trace: Trace, points: Array) -> Curve:
-    ranked, draws, tested = trace.ranked, trace.draws[:, points], trace.as_tested[:, points].counts
+    ranked, draws, tested = (
+        trace.ranked,
+        trace.draws[:BAND_REPLICATES, points],
+        trace.as_tested.counts[:BAND_REPLICATES, points],
+    )
     exact, cases = draws[0], ranked.label.cases
     texts = (ranked.scale.text(float(threshold)) for threshold in ranked.sweep.threshold_at(trace.cuts[points]))
     thresholds = [None if text is None else float(text) for text in texts]

@@ -18,7 +18,7 @@ from reporter.stats.costs import Ledger, Prices
 from reporter.stats.counts import Array
 from reporter.stats.intervals import Sample
 from reporter.stats.sweep import Sweep, spread_cuts
-from reporter.stats.thresholds import first_least, flattery, plain
+from reporter.stats.thresholds import first_least, plain
 
 NOTHING_FLAGGED = "no one is flagged"
 
@@ -240,7 +240,7 @@ def _without_flattery(fit: Fit, trace: Trace, policy: Policy) -> Fit:
     chosen, cost = policy.rule.choose(trace.draws), trace.draws.cost_per_case
     draws = cost[np.arange(len(cost)), chosen]
     draws[0] = fit.expected_cost.value
-    luck = flattery(trace.unpaired.cost_per_case, policy.rule.choose(trace.unpaired))
+    luck = policy.rule.flattery(trace.unpaired)
     at_chosen = trace.draws[0][chosen[1:]]
     drifts = {m.key: m.formula(at_chosen.counts) for m in count_metrics(config.beta) if m.key == config.decide_by}
     drifts |= {"cost_per_case": at_chosen.cost_per_case} if config.decide_by == "cost_per_case" else {}

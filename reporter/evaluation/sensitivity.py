@@ -12,7 +12,7 @@ from reporter.evaluation.label import Fit
 from reporter.results import Cells, RatioRange, Sensitivity
 from reporter.stats.costs import Ledger
 from reporter.stats.counts import Array, ratio
-from reporter.stats.thresholds import flattery
+from reporter.stats.thresholds import least_cost_flattery
 
 REACH = 25  # how many times cheaper or dearer a miss is tried
 ROUND_STEPS = (1, 1.5, 2, 3, 4, 5, 7)
@@ -55,9 +55,7 @@ def repriced_costs(fit: Fit, outcome: Ledger, factors: Array) -> Array:
     if fit.expected_cost.drift is None:
         return costs
     few = trace.unpaired[:FLATTERY_REPLICATES]
-    luck = np.array(
-        [flattery(cost, np.nan_to_num(cost, copy=False).argmin(axis=1)) for cost in map(few.cost_if, factors)]
-    )
+    luck = np.array([least_cost_flattery(few.cost_if(factor)) for factor in factors])
     # Scaled to agree, at the config's own costs, with the estimate from all replicates.
     rough = luck[factors == 1][0]
     return np.asarray(costs + (luck * fit.flattery / rough if rough > 0 else luck + fit.flattery))

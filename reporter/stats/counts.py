@@ -13,7 +13,9 @@ Array = NDArray[Any]
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Array:
     """NaN, which stands for undefined, where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(np.equal(denominator, 0), np.nan, np.divide(numerator, denominator))
+        quotient = np.asarray(np.divide(numerator, denominator))
+    np.copyto(quotient, np.nan, where=np.equal(denominator, 0))
+    return quotient
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ import numpy as np
 from reporter.stats.counts import Array, ratio
 
 PerRow = Callable[[slice], Array]
+MOST_BLOCKS = 500
 CHUNK = 1 << 16  # values at a time: temporaries then stay in the processor's cache
 
 
@@ -33,8 +34,11 @@ def _poisson(random: np.random.Generator, shape: tuple[int, int]) -> Array:
 
 def _multinomial(random: np.random.Generator, shape: tuple[int, int]) -> Array:
     replicates, blocks = shape
-    picks = random.integers(blocks, size=shape, dtype=np.int32) + blocks * np.arange(replicates)[:, None]
-    return np.bincount(picks.ravel(), minlength=replicates * blocks).reshape(shape).astype(float)
+    picks = random.integers(blocks, size=shape, dtype=np.int32)
+    picks += np.arange(0, replicates * blocks, blocks, dtype=np.int32)[:, None]
+    drawn = np.zeros(replicates * blocks)
+    np.add.at(drawn, picks.ravel(), 1.0)
+    return drawn.reshape(shape)
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,9 @@ class Resampler:
             block, times_drawn = np.arange(units, dtype=np.int16), _poisson(random, (replicates, units))
         else:
             # A fixed number of draws, so that what all blocks have in common adds no variance.
-            block = random.integers(replicates, size=units, dtype=np.int16)
-            times_drawn = _multinomial(random, (replicates, replicates))
+            blocks = min(replicates, MOST_BLOCKS)
+            block = random.integers(blocks, size=units, dtype=np.int16)
+            times_drawn = _multinomial(random, (replicates, blocks))
         mass = leverage = weight
         if count is not None:
             each = 1.0 if weight is None else weight
@@ -109,8 +114,12 @@ class Resampler:
         if self.leverage is not None or values is not None:
             leverage = None if self.leverage is None else self.leverage**2
             squares = self._add_up(size, cell, values and (lambda rows: values(rows) ** 2), leverage)
-        swing = _poisson(np.random.default_rng(self.seed), (len(self.times_drawn), size)) - 1
-        return np.vstack([exact, exact + np.copysign(np.sqrt(squares), exact) * swing])
+        draws, swing = _poisson(np.random.default_rng(self.seed), (1 + len(self.times_drawn), size)), np.sqrt(squares)
+        np.copysign(swing, exact, out=swing)
+        draws *= swing
+        draws += exact - swing
+        draws[0] = exact
+        return draws
 
     def means(self, values: Callable[[slice], Sequence[Array]], width: int = 1) -> Array:
         """Weighted means of several per-row quantities: (quantities, 1 + replicates)."""
