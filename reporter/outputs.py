@@ -13,7 +13,7 @@ from reporter.errors import Problem, ReporterError
 from reporter.formats import FORMATS, Format
 from reporter.results import Results
 
-_PARTIAL = ".reporter-partial"
+_PARTIAL = ".{}.reporter-partial"
 
 
 def prepare(folder: Path) -> None:
@@ -27,8 +27,8 @@ def prepare(folder: Path) -> None:
 
 
 def save(path: Path, content: bytes) -> None:
-    with _explained(path), _locked(path.parent), _staged(path.parent, {path: content}) as commit:
-        commit()
+    with _explained(path), _locked(path.parent):
+        _replace({path: content})
 
 
 def publish(
@@ -36,19 +36,22 @@ def publish(
 ) -> None:
     """Replaces the folder's report by `documents` and, with `keep`, adds the run to its history."""
     with _explained(folder), _locked(folder):
-        files = {folder / kind.file: documents[name] for name, kind in FORMATS.items() if name in documents}
-        shown = {folder / kind.file: _run_shown(folder / kind.file, kind) for kind in FORMATS.values()}
-        foreign = [path for path in files if shown[path] is None and path.exists()]
-        stale = [path for path, run in shown.items() if path not in files and run not in (None, stored.run_id(results))]
+        for leftover in (*folder.glob(_PARTIAL.format("*")), *(folder / history.RUNS).glob(_PARTIAL.format("*"))):
+            leftover.unlink()  # from a run that was killed
+        files: dict[Path, bytes | None] = {}
+        for name, kind in FORMATS.items():
+            path = folder / kind.file
+            shown = _run_shown(path, kind)
+            if name in documents:
+                files[path] = documents[name]
+                if shown is None and path.is_file():
+                    warn(f"{path} is not as reporter wrote it, so it is kept as {_set_aside(path).name}.")
+            elif shown not in (None, stored.run_id(results)):
+                files[path] = None
         if keep and (place := history.place_for(results, folder)):
             place.parent.mkdir(exist_ok=True)
             files[place] = documents.get("json") or stored.to_json(results).encode()
-        with _staged(folder, files) as commit:
-            for path in foreign:
-                warn(f"{path} is not as reporter wrote it, so it is kept as {_set_aside(path).name}.")
-            for path in stale:
-                path.unlink()
-            commit()
+        _replace(files)
 
 
 def _run_shown(path: Path, kind: Format) -> str | None:
@@ -62,25 +65,26 @@ def _set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not name.exists()))
 
 
-@contextmanager
-def _staged(folder: Path, files: Mapping[Path, bytes]) -> Iterator[Callable[[], None]]:
-    """Writes every file under a hidden name, and gives the function that moves them all into place."""
-    partials = {path: folder / f".{number}{_PARTIAL}" for number, path in enumerate(files)}
-
-    def commit() -> None:
-        for path, partial in partials.items():
-            partial.replace(path)
-
+def _replace(files: Mapping[Path, bytes | None]) -> None:
+    """Writes every file under a hidden name, and only then moves them into place. None removes a file."""
+    partials = {path: path.with_name(_PARTIAL.format(number)) for number, path in enumerate(files)}
     try:
-        for path, partial in partials.items():
+        for path, content in files.items():
             if path.is_dir():
                 raise ReporterError(Problem(str(path), "is a folder, so it cannot be written.", "Move it away."))
+            if content is not None:
+                with _explained(path):
+                    partials[path].write_bytes(content)
+        for path, content in files.items():
             with _explained(path):
-                partial.write_bytes(files[path])
-        yield commit
+                if content is None:
+                    path.unlink()
+                else:
+                    partials[path].replace(path)
     finally:
-        for leftover in folder.glob(f".*{_PARTIAL}"):  # those of a killed run too
-            leftover.unlink()
+        for partial in partials.values():
+            with suppress(OSError):
+                partial.unlink()
 
 
 @contextmanager
@@ -112,6 +116,4 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         remedy = "Check the free space and the permissions, and that no program holds the file open."
-        raise ReporterError(
-            Problem(str(error.filename2 or path), f"cannot be written: {error.strerror}.", remedy)
-        ) from None
+        raise ReporterError(Problem(str(path), f"cannot be written: {error.strerror}.", remedy)) from None

@@ -61,13 +61,12 @@ def public_value(value: Any, depth: int = 0) -> Any:
         return (
             [public_value(item, depth + 1) for item in members] if len(value) <= _MOST_ITEMS else _counted(len(value))
         )
-    if isinstance(getattr(value, "shape", None), tuple):  # NumPy's scalars and arrays, tensors, frames
-        size = math.prod(value.shape)
-        return (
-            public_value(value.tolist(), depth + 1)
-            if hasattr(value, "tolist") and size <= _MOST_ITEMS
-            else _counted(size)
-        )
+    shape = getattr(value, "shape", None)
+    if isinstance(shape, tuple):  # NumPy's scalars and arrays, tensors, frames
+        if hasattr(value, "tolist") and math.prod(shape) <= _MOST_ITEMS:
+            return public_value(value.tolist(), depth + 1)
+        if shape:
+            return _counted(math.prod(shape))
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     text = str(value).encode(errors="replace").decode()

@@ -15,9 +15,9 @@ from reporter.errors import Problem, ReporterError
 
 
 def tune() -> None:
-    """A run is short and makes little cyclic garbage, and idle BLAS threads would spin on the worker's core."""
-    gc.disable()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # a run is short, and makes little cyclic garbage
+    # More threads would spin on the worker's core, and their number would change the last digit of some sums.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 def leave(status: int) -> NoReturn:

@@ -27,26 +27,36 @@ MOST_WHERE_VALUES = 10  # a longer list picks out cases, not groups
 
 
 def with_provenance(results: Results, config: Config, sources: tuple[Source, ...]) -> Results:
-    """Adds the notes, the parameters and the provenance, whose `run_id` is a hash of all that the report says."""
+    """Adds the notes, the parameters and the provenance."""
     models = [
         model.model_copy(update={"params": dict(_flat(public_value(asked.params)))})
         for model, asked in zip(results.models, config.models, strict=True)
     ]
     results = results.model_copy(update={"models": models, "notes": without_credentials(config.notes)})
-    files = [InputFile(**asdict(source)) for source in sources]
-    settings = _public_config(config, sources)
-    said = json.dumps([[file.sha256 for file in files], settings], sort_keys=True) + results.model_dump_json()
     commit, dirty = _git_state(config.folder)
     provenance = Provenance(
-        run_id=hashlib.sha256(said.encode()).hexdigest()[:12],
+        run_id=_run_id(results, config, sources),
         created=_now().strftime("%Y-%m-%dT%H:%M:%SZ"),
-        files=files,
-        config=settings,
+        files=[InputFile(**asdict(source)) for source in sources],
+        config=_public_config(config, sources),
         commit=commit,
         dirty=dirty,
         versions={"reporter": __version__, "python": platform.python_version(), "numpy": np.__version__},
     )
     return results.model_copy(update={"provenance": provenance})
+
+
+def _run_id(results: Results, config: Config, sources: tuple[Source, ...]) -> str:
+    """A hash of what went in. The numbers that came out can differ in their last digit between machines."""
+    given = [
+        __version__,
+        [(source.model, source.role, source.sha256) for source in sources],
+        _settings(config),
+        [(model.name, model.params) for model in results.models],
+        results.notes,
+        results.style.model_dump(),
+    ]
+    return hashlib.sha256(json.dumps(given).encode()).hexdigest()[:12]
 
 
 def _flat(params: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -66,11 +76,15 @@ def _typed(value: Any) -> Any:
     return value
 
 
-def _public_config(config: Config, sources: tuple[Source, ...]) -> dict[str, Any]:
+def _settings(config: Config) -> dict[str, Any]:
     """The settings as given. Files, parameters, notes and style have their own places in the results."""
-    elsewhere: dict[str, Any] = dict.fromkeys(("truth", "notes", "report", "mlflow"), True)
+    elsewhere: dict[str, Any] = dict.fromkeys(("truth", "notes", "report"), True)
     elsewhere["models"] = {"__all__": {"predictions", "validation", "params"}}
-    settings = config.model_dump(mode="json", exclude_unset=True, exclude=elsewhere)
+    return config.model_dump(mode="json", exclude_unset=True, exclude=elsewhere)
+
+
+def _public_config(config: Config, sources: tuple[Source, ...]) -> dict[str, Any]:
+    settings = _settings(config)
     id_columns = {label_key(source.read_as["id"]) for source in sources if "id" in source.read_as}
     for columns in (config.columns, *(model.columns for model in config.models)):
         id_columns |= {label_key(name) for name in (*(columns.id or ()), columns.cluster) if name}

@@ -54,6 +54,20 @@ def test_a_folder_in_a_documents_place_changes_nothing(project):
     assert project.files() == before
 
 
+def test_a_run_that_cannot_be_kept_changes_nothing(project, monkeypatch):
+    project.build()
+    before, write = project.files(), Path.write_bytes
+
+    def refuse_runs(path, content):
+        if path.parent.name == "runs":
+            raise PermissionError(13, "Permission denied")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", refuse_runs)
+    assert "Permission denied" in project.build("json", title="Another", status=2).err
+    assert project.files() == before
+
+
 def test_a_folder_that_cannot_be_written_is_refused_before_the_inputs_are_read(project, monkeypatch):
     Path("new.csv").unlink()
     monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not stop root
@@ -114,7 +128,8 @@ def test_a_spawned_worker_gives_the_same_bytes_as_a_forked_one(project, monkeypa
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     assert project.spawn("build", "fraud.yaml").status == 0
     first = project.files()
-    project.build("html,pdf,md,json")  # this process has threads, so it spawns, as macOS and Windows do
+    like_macos = "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; import numpy"  # no fork after NumPy
+    assert project.spawn("build", "fraud.yaml", before=like_macos).status == 0
     assert project.files() == first
 
 

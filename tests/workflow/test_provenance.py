@@ -34,6 +34,27 @@ def test_records_files_commit_and_whether_the_tree_was_dirty(project):
     assert project.results()["provenance"]["dirty"] is True
 
 
+def test_the_run_id_follows_the_inputs_and_not_their_place(project):
+    def run_id(predictions="new.csv", **model):
+        config = {"models": [{"name": "m", "predictions": predictions, **model}], "columns": {"id": "id"}}
+        return reporter.evaluate(config).results.provenance.run_id
+
+    frame = pd.read_csv("new.csv")
+    cases = [f"case-{number}" for number in range(50)]
+    different = [
+        run_id(),
+        run_id("old.csv"),
+        run_id(frame),
+        run_id(frame.assign(score=frame["score"] / 2)),
+        run_id(params={"depth": 1}),
+        run_id(threshold=0.4),
+        run_id(where={"id": cases}),
+        run_id(where={"id": cases[1:]}),
+    ]
+    assert len(set(different)) == len(different)
+    assert run_id(Path("new.csv").rename(project.folder / "moved.csv")) == different[0]
+
+
 def test_does_without_git(project, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert reporter.evaluate("fraud.yaml").results.provenance.commit is None
@@ -63,6 +84,7 @@ def test_params_are_flat_strict_json(project):
     ("given", "shown"),
     [
         (np.float64, "<class 'numpy.float64'>"),
+        (np.dtype("f4"), "float32"),
         (np.ones(1000), "(1,000 values)"),
         (pd.DataFrame({"id": ["case-1", "case-2"]}), "(2 values)"),
         ({"b", "a"}, ["a", "b"]),
