@@ -65,9 +65,7 @@ def averages(per_class: Samples, counts: Counts, cases: Cases, wanted: Wanted) -
 def pooled_ranking(truth: Array, scores: Array, cases: Cases) -> Samples:
     """The micro averages: every score of every class that occurs, ranked together."""
     occurs = cases.class_shares > 0
-    if not occurs.any():
-        return {}
-    if not occurs.all():
+    if occurs.any() and not occurs.all():
         truth, scores = truth[:, occurs], scores[:, occurs]
     samples = measure.sweep_samples(Sweep.of(truth, scores, cases.resampler), cases)
     return {f"{key}_micro": sample for key, sample in samples.items()}

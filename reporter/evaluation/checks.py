@@ -69,9 +69,10 @@ def _task(dataset: Dataset, config: Config) -> Iterator[Problem]:
     if config.top_k is not None and task == "multiclass" and config.top_k >= len(dataset.classes):
         yield config.problem(("top_k",), f"there are only {len(dataset.classes)} classes.", "Choose a smaller number.")
     if config.prevalence is not None and task == "binary":
-        tests = [data.truth for data in (dataset, *(m.validation for m in dataset.models)) if data and len(data.truth)]
+        tests = [data for data in (dataset, *(m.validation for m in dataset.models)) if data and len(data.truth)]
+        truths = [data.truth if data.weight is None else data.truth[data.weight > 0] for data in tests]
         counts = [model.counts for model in config.models if model.counts]
-        if any(t.all() or not t.any() for t in tests) or any(not (c.tp + c.fn) * (c.tn + c.fp) for c in counts):
+        if any(t.all() or not t.any() for t in truths) or any(not (c.tp + c.fn) * (c.tn + c.fp) for c in counts):
             yield config.problem(("prevalence",), "restating needs cases of both classes.", "Remove `prevalence`.")
 
 

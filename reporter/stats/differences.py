@@ -49,8 +49,8 @@ def bootstrap(a: Sample, b: Sample) -> Difference:
     drifts = [sample.drift for sample in (a, b) if sample.drift is not None]
     # The variance if the two were equally good, as a score test has it: larger, on few cases, than the one observed.
     error = sqrt(spread + sum(float(variance(drift)) for drift in drifts) + value**2 / support)
-    # Errors come whole, so a few of them prove less than a smooth curve suggests. A threshold's drift covers that.
-    continuity = 0 if drifts else max(a.grain, b.grain)
+    # Errors come whole, so a few of them prove less than a smooth curve suggests. Drift covers part of that.
+    continuity = max(a.grain, b.grain) / (2 if drifts else 1)
     freedom = float(min(float(a.freedom), float(b.freedom)))
     z = normal_equivalent(max(abs(value) - continuity, 0) / error, freedom)
     return Difference(value, error, float(student(Z, freedom)) * error + continuity, two_sided(z))

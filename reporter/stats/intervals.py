@@ -83,7 +83,7 @@ def interval(sample: Sample) -> tuple[Array, Array]:
 
 
 def _bounded(sample: Sample, t: Array) -> tuple[Array, Array]:
-    """Wilson's, for as many cases as would give this variance; at a bound, which has none, for the cases it rests on."""
+    """Wilson's, for as many cases as would give this variance; at a bound, for the cases that it rests on."""
     bottom, width = sample.span[0], sample.span[1] - sample.span[0]
     share = np.clip((sample.value - bottom) / width, 0, 1)
     spread, error = share * (1 - share), sample.variance / width**2
