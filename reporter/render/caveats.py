@@ -5,39 +5,53 @@ from reporter.render.report import Report
 from reporter.render.text import sentences
 from reporter.results import RatioRange, Sensitivity
 
+OUT_OF_REACH = 1000  # times the cases at hand
+
 
 def what_would_change(report: Report) -> str:
-    verdict = report.results.verdict
-    more_cases = ""
-    if verdict.tied_with and verdict.cases_to_settle:
-        rows = f"{numbers.roughly(verdict.cases_to_settle)} test cases, up from {report.results.dataset.rows:,}"
-        more_cases = f"About {rows}, would settle it if the gap is real."
-    return sentences(more_cases, other_costs(report), "New cases that differ from these could change any figure here.")
+    return sentences(_more_cases(report), other_costs(report), "All this holds only for cases like those tested.")
+
+
+def _more_cases(report: Report) -> str:
+    needed, rows = report.results.verdict.cases_to_settle, report.results.dataset.rows
+    if not needed:
+        return ""
+    if needed > OUT_OF_REACH * rows:
+        return "The gap is so small that no practical number of test cases would settle it."
+    return f"More data: about {needed:,} test cases, up from {rows:,}, would settle it if the gap is real."
 
 
 def other_costs(report: Report) -> str:
-    sensitivity, best = report.results.sensitivity, report.best.name
+    sensitivity, given = report.results.sensitivity, report.results.assumptions.costs_given
     if report.results.verdict.metric != "expected_cost":
         return _by_cost_instead(report)
-    if sensitivity is None:
-        if report.results.assumptions.costs_given:
-            return "It rests on the costs given; others were not tried."
-        return "All errors count alike here; real costs could change the answer."
-    own = sensitivity.ratios[sensitivity.own]
-    held = [run for run in sensitivity.ranges if run.model == best]
-    if not held:
-        others = [run for run in sensitivity.ranges if run.model]
-        if not others:
-            return f"Other costs would not: no model pays when {_miss_costs(_whole(sensitivity))}."
-        return f"Other costs would: {_winner(others[0])} when {_miss_costs(others[0])}."
-    nearest = min(held, key=lambda run: max(run.low / own, own / run.high))
-    claim = f"{best} {'stays ahead' if len(report.ranked) > 1 else 'beats using no model'} when {_miss_costs(nearest)}"
-    if len(sensitivity.ranges) == 1:
-        return f"{'Hardly' if report.results.verdict.tied_with else 'Not'} the costs: {claim}."
-    place = sensitivity.ranges.index(nearest)
-    below = [f"Just below that, {_winner(run)}." for run in sensitivity.ranges[:place][-1:]]
-    above = [f"Just above, {_winner(run)}." for run in sensitivity.ranges[place + 1 :][:1]]
-    return sentences(f"Other costs: {claim} (now {numbers.number(own)}).", *below, *above)
+    if sensitivity:
+        return _by_cost_ratio(report, sensitivity)
+    return (
+        "Other costs might; only those given were tried." if given else "Real costs might: all errors count alike here."
+    )
+
+
+def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
+    own, runs = sensitivity.ratios[sensitivity.own], sensitivity.ranges
+    held = next((run for run in runs if run.model == report.best.name and run.low <= own <= run.high), None)
+    if held is None:
+        paying = [run for run in runs if run.model]
+        if not paying:
+            return f"Not the costs: no model helps when {_miss_costs(runs[0], own)}."
+        nearest = min(paying, key=lambda run: max(run.low / own, own / run.high))
+        return f"Other costs: {_winner(report, nearest)} when {_miss_costs(nearest, own)}."
+    tie = bool(report.results.verdict.tied_with)
+    holds = "is not overtaken" if tie else "stays best" if len(report.ranked) > 1 else "beats using no model"
+    claim = f"{report.short(report.best.name)} {holds} when {_miss_costs(held, own)}"
+    if len(runs) == 1:
+        return f"Not the costs: {claim}."
+    place = runs.index(held)
+    below, above = ([_winner(report, run) for run in side] for side in (runs[:place][-1:], runs[place + 1 :][:1]))
+    if below == above:
+        return f"Other costs: {claim}. Just outside that range, {below[0]}."
+    ends = [*(f"Just below that, {end}." for end in below), *(f"Just above that, {end}." for end in above)]
+    return sentences(f"Other costs: {claim}.", *ends)
 
 
 def _by_cost_instead(report: Report) -> str:
@@ -45,18 +59,15 @@ def _by_cost_instead(report: Report) -> str:
     if leader is None:
         return ""
     if report.best.name in leader.models:
-        return "Judged by cost instead, it also comes first."
-    return f"Judged by cost instead, {leader.models[0]} comes first."
+        return "Not judging by cost instead: it comes first there too."
+    return f"Judging by cost instead: {report.short(leader.models[0])} would come first."
 
 
-def _whole(sensitivity: Sensitivity) -> RatioRange:
-    return RatioRange(model=None, low=sensitivity.ratios[0], high=sensitivity.ratios[-1])
+def _miss_costs(run: RatioRange, own: float) -> str:
+    low, high = numbers.number(run.low), numbers.number(run.high)
+    times = f"about {low}" if low == high else f"{low} to {high}"
+    return f"a miss costs {times} times as much as a false alarm (now\u00a0{numbers.number(own)})"
 
 
-def _miss_costs(run: RatioRange) -> str:
-    low, high = numbers.number(run.low, 2), numbers.number(run.high, 2)
-    return f"a miss costs {f'about {low}' if low == high else f'{low} to {high}'} times as much as a false alarm"
-
-
-def _winner(run: RatioRange) -> str:
-    return f"{run.model or 'using no model'} costs least"
+def _winner(report: Report, run: RatioRange) -> str:
+    return f"{report.short(run.model)} costs least" if run.model else "no model helps"

@@ -8,6 +8,8 @@ from reporter.results import Band, Estimate
 
 Values = Sequence[float | None]
 
+WIDTHS = {1: 485, 2: 226, 3: 139, 4: 96}  # of a plot on paper, in points, by the number in its row
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -49,11 +51,11 @@ class Line:
 
 @dataclass(frozen=True)
 class Reference:
+    """A dashed line. Its label goes wherever there is room."""
+
     label: str
     x: Values
     y: Values
-    at: tuple[float, float]  # the label starts just below and right of this point, or as `side` says
-    side: str = "below right"
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Chart:
     references: Sequence[Reference] = ()
     bars: Sequence[Bars] = ()
     place: int | None = None  # if the whole chart is about one model
-    size: tuple[int, int] = (150, 118)  # in points, on paper
+    size: tuple[int, int] = (WIDTHS[3], 106)  # in points, on paper
 
 
 @dataclass(frozen=True)
@@ -93,14 +95,13 @@ def strip_axis(estimates: Iterable[Estimate], *also: float) -> Axis:
     return axis_over("", [*also, *(end for each in estimates for end in (each.low, each.value, each.high))])
 
 
-def level(label: str, y: float, x: Axis, side: str = "above left") -> Reference:
-    return Reference(label, (x.low, x.high), (y, y), (x.high if "left" in side else x.low, y), side)
+def level(label: str, y: float, x: Axis) -> Reference:
+    return Reference(label, (x.low, x.high), (y, y))
 
 
-def upright(label: str, x: float, axis: Axis, y: Axis, *, top: bool = True) -> Reference:
-    side = f"{'below' if top else 'above'} {'left' if axis.position(x) > 0.6 else 'right'}"
-    return Reference(label, (x, x), (y.low, y.high), (x, y.high if top else y.low), side)
+def upright(label: str, x: float, y: Axis) -> Reference:
+    return Reference(label, (x, x), (y.high, y.low))
 
 
 def diagonal(label: str) -> Reference:
-    return Reference(label, (0, 1), (0, 1), (0.55, 0.55))
+    return Reference(label, (0, 1), (0, 1))

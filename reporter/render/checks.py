@@ -17,14 +17,15 @@ class GateLine:
 
     @property
     def status(self) -> str:
-        return "Passed" if self.passed else "Failed"
+        return "Gate passed" if self.passed else "Gate failed"
 
 
 def gate_lines(report: Report) -> list[GateLine]:
     """Failures first, and among them those of the better models."""
     gates = sorted(report.results.gates, key=lambda gate: (gate.passed, report.places[gate.model]))
     return [
-        GateLine(gate.passed, f"{gate.model}: {_demand(report, gate)}; {_outcome(report, gate)}.") for gate in gates
+        GateLine(gate.passed, f"{report.short(gate.model)}: {_demand(report, gate)}; {_outcome(report, gate)}.")
+        for gate in gates
     ]
 
 
@@ -53,7 +54,7 @@ def _demand(report: Report, gate: GateResult) -> str:
     ]
     if gate.no_worse_than:
         margin = f"at most {numbers.exact(gate.margin)}" if gate.margin else "no"
-        limits.append(f"{margin} worse than that of {gate.no_worse_than}")
+        limits.append(f"{margin} worse than that of {report.short(gate.no_worse_than)}")
     scope = " on every slice" if gate.per_slice else ""
     return f"{mid_sentence(report.title(gate.metric))} must be {' and '.join(filter(None, limits))}{scope}"
 
@@ -62,8 +63,8 @@ def _outcome(report: Report, gate: GateResult) -> str:
     slices = gate.failed_slices
     where = f" (fails on {counted(len(slices), 'slice')}: {listed(slices, 3)})" if slices else ""
     if gate.judged is None:
-        return f"it cannot be judged{f', as {gate.reason}' if gate.reason else ''}{where}"
-    subject = "the unfavourable end of its interval" if gate.confident else "its value"
+        return f"{gate.reason or 'it cannot be judged'}{where}"
+    subject = "at the unfavourable end of its interval it" if gate.confident else "its value"
     judged = _beside_its_limit(report, gate, abs(gate.judged) if gate.no_worse_than else gate.judged)
     if gate.no_worse_than:
         judged = f"{judged} {'worse' if gate.judged > 0 else 'better'}" if gate.judged else "the same"

@@ -4,15 +4,20 @@ from collections.abc import Sequence
 
 from reporter.render.charts import Line
 from reporter.render.report import Report
-from reporter.render.tables import Cell
+from reporter.render.tables import Cell, name_cell
 from reporter.render.text import counted, mid_sentence
 from reporter.results import Curve, ModelResults
 from reporter.stats import catalogue
 
-MOST_LINES = 20
+MOST_LINES = 10
+MOST_LINES_ON_SCREEN = 20
 
 
-def curve_line(report: Report, model: ModelResults, curve: Curve, x: str, y: str) -> Line:
+def drawn_models(report: Report) -> list[ModelResults]:
+    return report.leading(MOST_LINES_ON_SCREEN if report.screen else MOST_LINES)
+
+
+def curve_line(report: Report, model: ModelResults, curve: Curve, x: str, y: str, *, banded: bool = False) -> Line:
     """The best model alone gets its band, since several would hide each other."""
     look = report.looks.get(model.name)
     return Line(
@@ -21,16 +26,12 @@ def curve_line(report: Report, model: ModelResults, curve: Curve, x: str, y: str
         look,
         report.places[model.name],
         marks=[] if curve.stated is None or look is None else [curve.stated],
-        band=curve.bands.get(y) if model is report.best else None,
+        band=curve.bands.get(y) if banded and model is report.best else None,
     )
 
 
 def legend(report: Report, models: Sequence[ModelResults]) -> list[Cell]:
-    coloured = [
-        Cell(model.name, look=report.looks[model.name], place=report.places[model.name])
-        for model in models
-        if model.name in report.looks
-    ]
+    coloured = [name_cell(report, model.name) for model in models if model.name in report.looks]
     grey = len(models) - len(coloured)
     return [*coloured, *([Cell(counted(grey, "other model"))] if grey else [])]
 
@@ -43,4 +44,5 @@ def best_at(report: Report, models: Sequence[ModelResults], key: str) -> str:
     if not known:
         return f"The {title} is undefined."
     name = (min if catalogue.metric(key).better == "lower" else max)(known, key=known.__getitem__)
-    return f"{name} has {'the best' if len(known) > 1 else 'this'} {title}: {report.value(key, known[name])}."
+    value = report.value(key, known[name])
+    return f"The {'best ' if len(known) > 1 else ''}{title} is {value}, that of {report.short(name)}."

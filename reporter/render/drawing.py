@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import log10
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
@@ -17,17 +18,18 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.ticker import LogLocator, MaxNLocator
 from matplotlib.transforms import Affine2D, IdentityTransform
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from reporter.render import numbers
 from reporter.render.charts import Axis, Bars, Chart, Line, Strip, Values
+from reporter.render.placing import Points, clearest_spot
 from reporter.render.report import COLOURS
 
 MARKERS = ("o", "s", "^", "D", "v", "<")
 DASHES = (None, (5, 1.5), (1.5, 1.2), (5, 1.2, 1.2, 1.2), (3, 2.4), (8, 1.5, 2.5, 1.5))
 GREY, GRID, FRAME, REFERENCE = "#b4bac2", "#e8ebef", "#8a929c", "#5b6570"
 PAD = 4  # around the plot, so that a marker on its edge is whole
-STRIP_LINE = 7.5  # the height of each interval in a strip
+STRIP_LINE = 6.5  # the height of each interval in a strip
 
 
 @dataclass(frozen=True)
@@ -50,34 +52,38 @@ class Canvas:
     def __init__(self, size: tuple[float, float], x: Axis, y: Axis) -> None:
         self.width, self.height = size
         self.x, self.y = x, y
+        self.corners = np.array([(PAD, PAD), (self.width - PAD, self.height - PAD)], dtype=float)
         self._text = io.StringIO()
         no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         self._renderer = RendererSVG(self.width, self.height, self._text, metadata=no_metadata)  # type: ignore[no-untyped-call]
 
-    def points(self, x: Values, y: Values) -> NDArray[np.float64]:
+    def points(self, x: Values, y: Values) -> Points:
         shares = np.column_stack([_positions(self.x, x), _positions(self.y, y)])
         return np.asarray(PAD + shares * (self.width - 2 * PAD, self.height - 2 * PAD))
 
-    def label(self, text: str, side: str, x: float, y: float) -> Label:
-        left, bottom = self.points([x], [y])[0]
-        return Label(text, side, round(100 * left / self.width, 1), round(100 - 100 * bottom / self.height, 1))
+    def inside(self, x: Values, y: Values) -> Points:
+        """The points, with those beyond the plot moved to its edge."""
+        return np.asarray(np.clip(self.points(x, y), *self.corners))
+
+    def label(self, text: str, side: str, point: Points) -> Label:
+        left, bottom = (100 * point / (self.width, self.height)).tolist()
+        return Label(text, side, round(left, 1), round(100 - bottom, 1))
 
     def line(self, x: Values, y: Values, colour: str, width: float, dashes: Sequence[float] | None = None) -> None:
-        inside = (PAD, PAD, self.width - PAD, self.height - PAD)
-        self._draw(_simplified(self.points(x, y), inside), colour, width, dashes=dashes)
+        self._draw(_simplified(self.points(x, y), tuple(self.corners.flat)), colour, width, dashes=dashes)
 
     def rule(self, x: Values, y: Values, colour: str, width: float) -> None:
         """A line of few points, which may leave the plot."""
         self._draw(Path(self.points(x, y)), colour, width)
 
     def area(self, x: Values, y: Values, colour: str, opacity: float) -> None:
-        points = np.clip(self.points(x, y), PAD, (self.width - PAD, self.height - PAD))
+        points = self.inside(x, y)
         self._draw(_simplified(points[~np.isnan(points).any(axis=1)]), fill=to_rgba(colour, opacity))
 
     def marker(self, x: float | None, y: float | None, look: int | None, size: float = 6) -> None:
         if x is None or y is None:
             return
-        centre = np.clip(self.points([x], [y])[0], PAD, (self.width - PAD, self.height - PAD))
+        centre = self.inside([x], [y])[0]
         style = MarkerStyle(MARKERS[look or 0], "full")
         size *= 0.85 if style.get_marker() in ("s", "D") else 1.05
         shape = style.get_path().transformed(style.get_transform() + Affine2D().scale(size).translate(*centre))
@@ -115,13 +121,13 @@ class Canvas:
         self._renderer.draw_path(pen, rounded, IdentityTransform(), fill)  # type: ignore[no-untyped-call]
 
 
-def _positions(axis: Axis, values: Values) -> NDArray[np.float64]:
+def _positions(axis: Axis, values: Values) -> Points:
     return np.array([np.nan if value is None else axis.position(value) for value in values], dtype=float)
 
 
-def _simplified(points: ArrayLike, clip: tuple[float, float, float, float] | None = None) -> Path:
+def _simplified(points: ArrayLike, clip: Any = None) -> Path:
     path = Path(points)
-    path.simplify_threshold = 0.2
+    path.simplify_threshold = 0.25
     cleaned = path.cleaned(remove_nans=True, clip=clip, simplify=True)
     return Path(np.asarray(cleaned.vertices)[:-1], np.asarray(cleaned.codes)[:-1])  # less the closing STOP
 
@@ -134,10 +140,10 @@ def ticks(axis: Axis) -> list[tuple[float, str]]:
     if axis.ticks:
         return list(axis.ticks)
     if axis.log:
-        steps = (1.0,) if log10(axis.high / axis.low) > 1.9 else (1.0, 2.0, 5.0)
+        steps = (1.0,) if log10(axis.high / axis.low) > 2.9 else (1.0, 3.0)
         values = LogLocator(subs=steps, numticks=6).tick_values(axis.low, axis.high)
     else:
-        bins = 2 if (axis.low, axis.high) == (0, 1) else 4
+        bins = 2 if (axis.low, axis.high) == (0, 1) else 5
         values = MaxNLocator(bins, steps=[1, 2, 5, 10]).tick_values(axis.low, axis.high)
     inside = [float(f"{value:.12g}") for value in values if -1e-6 <= axis.position(value) <= 1 + 1e-6]
     return [(value, numbers.exact(value * 100) + "%" if axis.percent else numbers.tick(value)) for value in inside]
@@ -147,10 +153,10 @@ def draw_chart(chart: Chart) -> Picture:
     canvas = Canvas(chart.size, chart.x, chart.y)
     labels = _frame(canvas)
     for bars in chart.bars:
-        _bars(canvas, bars)
+        canvas.area(*_outline(bars), REFERENCE if bars.strong and bars.look is None else _colour(bars.look), 0.9)
     for reference in chart.references:
         canvas.line(reference.x, reference.y, REFERENCE, 0.6, (2.2, 2))
-        labels.append(canvas.label(reference.label, reference.side, *reference.at))
+    labels += _reference_labels(canvas, chart)
     behind_first = list(enumerate(chart.lines))[::-1]
     for index, line in behind_first:
         with canvas.group(f"{chart.key}-{index}-line-{line.place}"):
@@ -171,9 +177,22 @@ def _frame(canvas: Canvas) -> list[Label]:
     canvas.rule([point[0] for point in across + up], [point[1] for point in across + up], GRID, 0.6)
     canvas.rule((x.low, x.low, x.high), (y.high, y.low, y.low), FRAME, 0.6)
     return [
-        *(canvas.label(text, "x", value, y.low) for value, text in x_ticks),
-        *(canvas.label(text, "y", x.low, value) for value, text in y_ticks if text),
+        *(canvas.label(text, "x", canvas.points([value], [y.low])[0]) for value, text in x_ticks),
+        *(canvas.label(text, "y", canvas.points([x.low], [value])[0]) for value, text in y_ticks if text),
     ]
+
+
+def _reference_labels(canvas: Canvas, chart: Chart) -> Iterator[Label]:
+    taken = [canvas.points(line.x, line.y) for line in chart.lines if line.look is not None]
+    for bars in chart.bars:
+        x, y = _outline(bars)
+        taken += [canvas.points(x, np.multiply(y, part).tolist()) for part in (1, 0.6, 0.2)]
+    for reference in filter(lambda reference: reference.label, chart.references):
+        others = [canvas.points(other.x, other.y) for other in chart.references if other is not reference]
+        own = canvas.points(reference.x, reference.y)
+        if spot := clearest_spot(reference.label, own, taken + others, canvas.corners):
+            taken.append(spot.taken)
+            yield canvas.label(reference.label, spot.side, spot.point)
 
 
 def _curve(canvas: Canvas, line: Line) -> None:
@@ -185,10 +204,8 @@ def _curve(canvas: Canvas, line: Line) -> None:
         canvas.line(line.x, line.y, COLOURS[line.look], 1.2, DASHES[line.look])
 
 
-def _bars(canvas: Canvas, bars: Bars) -> None:
-    x = [edge for edge in bars.edges for _ in range(2)]
-    y = [0, *(height for height in bars.heights for _ in range(2)), 0]
-    canvas.area(x, y, REFERENCE if bars.strong and bars.look is None else _colour(bars.look), 0.9)
+def _outline(bars: Bars) -> tuple[list[float], list[float]]:
+    return np.repeat(bars.edges, 2).tolist(), [0, *np.repeat(bars.heights, 2).tolist(), 0]
 
 
 def draw_strip(strip: Strip) -> str:
@@ -197,7 +214,8 @@ def draw_strip(strip: Strip) -> str:
     if strip.reference is not None:
         canvas.rule([strip.reference] * 2, (-1, count + 1), REFERENCE, 0.6)
     for row, (estimate, look) in enumerate(strip.estimates):
-        canvas.rule((strip.axis.low, strip.axis.high), [row + 0.5] * 2, GRID, 0.6)
+        if strip.reference is None:
+            canvas.rule((strip.axis.low, strip.axis.high), [row + 0.5] * 2, GRID, 0.6)
         canvas.rule((estimate.low, estimate.high), [row + 0.5] * 2, _colour(look), 1.8)
         canvas.marker(estimate.value, row + 0.5, look)
     return canvas.svg()
@@ -205,7 +223,7 @@ def draw_strip(strip: Strip) -> str:
 
 def strip_labels(strip: Strip) -> list[Label]:
     canvas = Canvas((strip.width, 3 * PAD), strip.axis, Axis(""))
-    return [canvas.label(text, "x", value, 0) for value, text in ticks(strip.axis)]
+    return [canvas.label(text, "x", canvas.points([value], [1])[0]) for value, text in ticks(strip.axis)]
 
 
 def draw_swatch(look: int | None) -> str:
@@ -220,6 +238,5 @@ def mark_offsets(chart: Chart, line: Line, indices: Sequence[int]) -> list[str |
     """For each of these points of a line, the SVG translation that takes its marker there."""
     canvas = Canvas(chart.size, chart.x, chart.y)
     wanted = [*line.marks, *indices]
-    points = canvas.points([line.x[index] for index in wanted], [line.y[index] for index in wanted])
-    points = np.clip(points, PAD, (canvas.width - PAD, canvas.height - PAD))
+    points = canvas.inside([line.x[index] for index in wanted], [line.y[index] for index in wanted])
     return [None if np.isnan(x + y) else f"{x:z.1f} {-y:z.1f}" for x, y in (points[1:] - points[0]).tolist()]

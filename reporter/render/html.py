@@ -23,10 +23,6 @@ _ACCENT = re.compile(r"#[0-9a-fA-F]{6}")
 _LOGO = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
 
 
-def preload() -> None:
-    """Importing this module is all there is to do ahead of time."""
-
-
 def render_html(results: Results, templates: Path | None = None) -> str:
     return _page(Report(results, screen=True), templates)
 

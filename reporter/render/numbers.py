@@ -48,10 +48,6 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
 
 
-def roughly(count: int) -> str:
-    return f"{round(count, 2 - len(str(count))):,}"
-
-
 def tick(value: float) -> str:
     """Short enough for an axis."""
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
@@ -50,8 +51,14 @@ def from_html(html: str, results_json: bytes, created: str | None, identifier: b
     )
     with _logged() as records:
         document = weasyprint.HTML(string=html, url_fetcher=_fetcher(weasyprint))
-        content = document.write_pdf(pdf_tags=True, attachments=[attachment], pdf_identifier=identifier)
-    return Pdf(content, _warnings(records))
+        content = document.write_pdf(pdf_tags=True, attachments=[attachment])
+    return Pdf(_with_identifier(content, identifier), _warnings(records))
+
+
+def _with_identifier(content: bytes, identifier: bytes) -> bytes:
+    """`pdf_identifier` would serialise the whole file twice. The /ID is in the last object, so no offset moves."""
+    before, xref, after = content.rpartition(b"/Type /XRef")
+    return before + xref + b"/ID [(%b)(%b)]" % (identifier, sha256(content).hexdigest()[:32].encode()) + after
 
 
 def _weasyprint() -> Any:

@@ -6,12 +6,14 @@ from functools import cached_property
 from statistics import median
 
 from reporter.render import numbers
+from reporter.render.text import without_middle
 from reporter.results import ModelResults, Results
 from reporter.stats import catalogue
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b5609b", "#c98a00", "#3aa0d8")  # after Okabe and Ito
 LEADERS = 4  # in colour, with the baseline, where there are more models than colours
 DETAILED_ON_SCREEN = 12
+SHORT_NAME = 30
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,22 @@ class Report:
     def looks(self) -> dict[str, int]:
         """Each featured model's index into the colours, dashes and markers."""
         return {model.name: look for look, model in enumerate(self.featured)}
+
+    @property
+    def gains(self) -> bool:
+        return (self.best.metrics["expected_cost"].value or 0) < 0
+
+    def short(self, name: str) -> str:
+        """A model's name for where it is repeated. The side-by-side table has it in full."""
+        return self._short_names.get(name, name)
+
+    @cached_property
+    def _short_names(self) -> dict[str, str]:
+        for length in (SHORT_NAME, 2 * SHORT_NAME):
+            names = {name: without_middle(name, length) for name in self.places}
+            if len(set(names.values())) == len(names):
+                return names
+        return {}
 
     def left_out(self, shown: int) -> str:
         total = len(self.ranked)
@@ -102,6 +120,8 @@ class Report:
         significant = numbers.decimals_for(median(sizes), self.digits)
         if catalogue.metric(key).money or median(sizes) >= 10:
             return significant
+        if catalogue.metric(key).span[1] == 1 and 0.99 < median(sizes) < 1:  # else near-perfect models all look alike
+            return min(self.digits + 1, 4)
         return max(self.digits, numbers.decimals_for(max(sizes), 2))
 
     def _values(self, key: str) -> list[float]:

@@ -1,7 +1,7 @@
 """Tables as data, and the cells that many of them share."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from reporter.render import numbers
@@ -13,7 +13,7 @@ from reporter.results import Estimate, ModelResults, Threshold
 from reporter.stats import catalogue
 
 CLEAR_LEAD = "✓\u00a0"
-LONG_NAME = 24
+LONG_NAME = 30
 MOST_COLUMNS = 6
 
 
@@ -62,7 +62,7 @@ def estimate_cell(report: Report, key: str, estimate: Estimate | None) -> Cell:
         return Cell(numbers.UNDEFINED, style="none", missing=(report.title(key), f"undefined where {estimate.reason}"))
     text = report.value(key, estimate.value)
     if estimate.low is None or estimate.high is None:
-        missing = (report.title(key), f"no interval, as {estimate.reason}") if estimate.reason else None
+        missing = (report.title(key), estimate.reason) if estimate.reason else None
         return Cell(text, order=estimate.value, missing=missing)
     return Cell(
         text, numbers.span(report.value(key, estimate.low), report.value(key, estimate.high)), order=estimate.value
@@ -89,9 +89,8 @@ def count_cell(count: float, style: str = "") -> Cell:
     return Cell(numbers.number(count), style=style, order=count)
 
 
-def name_cell(report: Report, name: str) -> Cell:
-    role = "baseline" if name == report.results.assumptions.baseline else ""
-    return Cell(name, role, look=report.looks.get(name), place=report.places.get(name))
+def name_cell(report: Report, name: str, style: str = "") -> Cell:
+    return Cell(report.short(name), style=style, look=report.looks.get(name), place=report.places.get(name))
 
 
 def metric_cell(report: Report, key: str, *, hint: bool = False) -> Cell:
@@ -111,30 +110,11 @@ def shade(cost: float, dearest: float) -> str:
     return f"cost{min(int(4 * cost / dearest) + 1, 4)}"
 
 
-def has_long_names(models: Iterable[ModelResults]) -> bool:
-    return any(len(model.name) > LONG_NAME for model in models)
-
-
-def turned(table: Table) -> Table:
-    """Rows for columns."""
-    head, *rows = zip(table.head, *table.rows, strict=True)
-    return replace(table, head=head, rows=rows)
-
-
-def metric_table(
-    report: Report,
-    name: str,
-    models: Sequence[ModelResults],
-    titles: Mapping[str, Cell],
-    cell: Callable[[ModelResults, str], Cell],
-    first: Sequence[Cell] | None = None,
-) -> Table:
-    """Models as columns while they fit, and as rows otherwise."""
-    head = [Cell("Metric"), *(name_cell(report, model.name) for model in models)]
-    rows = [[title, *(cell(model, key) for model in models)] for key, title in titles.items()]
-    table = Table(name, head, [first, *rows] if first else rows, widths=[max(28, 70 - 12 * len(models))])
-    if len(models) <= MOST_COLUMNS and not has_long_names(models):
-        return table
-    table = turned(table)
-    head = [Cell("Model"), *(replace(cell, small="") for cell in table.head[1:])]
-    return replace(table, head=head, widths=[24 if has_long_names(models) else 16], style="dense", sortable=True)
+def by_metric_and_model(name: str, models: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> Table:
+    """Models as columns while they fit, and as rows otherwise. Each of `rows` starts with its metric."""
+    longest = max(len(model.text) for model in models)
+    if len(models) <= MOST_COLUMNS and longest <= min(LONG_NAME, 100 // len(models)):
+        return Table(name, [Cell("Metric"), *models], rows, widths=[max(27, 70 - 12 * len(models))])
+    head = [Cell("Model"), *(replace(row[0], small="") for row in rows)]
+    turned = list(zip(models, *(row[1:] for row in rows), strict=True))
+    return Table(name, head, turned, widths=[24 if longest > LONG_NAME else 17], style="dense", sortable=True)

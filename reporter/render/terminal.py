@@ -30,7 +30,7 @@ def render_terminal(results: Results, width: int = 100) -> str:
         _table(report, width),
         wrapped(summary.models_left_out(report), since_last_run(report)),
         wrapped(
-            *(f"Gate {line.status.lower()}: {line.text}" for line in gates[: checks.GATES_SHOWN]),
+            *(f"{line.status}: {line.text}" for line in gates[: checks.GATES_SHOWN]),
             checks.gates_left_out(gates, checks.GATES_SHOWN),
         ),
         wrapped(

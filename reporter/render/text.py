@@ -38,6 +38,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def without_middle(text: str, length: int) -> str:
+    half = length // 2 - 2
+    return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+
+
 def mid_sentence(title: str) -> str:
     """`Recall` becomes `recall`, while `ROC AUC`, `F1` and `Brier score` stay."""
     if title[1:2].islower() and not title.startswith(("Brier", "Cohen", "Hamming", "Matthews")):

@@ -2,7 +2,7 @@
 
 from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import quoted, sentences
+from reporter.render.text import listed, quoted, sentences
 from reporter.results import Threshold
 
 _WITHOUT_A_NUMBER = {
@@ -11,9 +11,9 @@ _WITHOUT_A_NUMBER = {
     "most_probable": ("likeliest class", "Give each case the class that {name} scores highest; there is no threshold."),
     "least_expected_cost": (
         "cheapest class",
-        "Give each case the class of least expected cost under the probabilities of {name}; there is no threshold.",
+        "Give each case the class that should cost least, by the probabilities that {name} gives.",
     ),
-    "per_label": ("per label", "Give a case each label whose score from {name} reaches that label's own threshold."),
+    "per_label": ("per label", "Give a case each label that {name} scores at or past the label’s own threshold."),
 }
 _RULES = {
     "least_cost": "the least cost",
@@ -23,12 +23,8 @@ _RULES = {
     "min_specificity": "a specificity of at least {}",
     "max_flagged": "at most {} flagged",
 }
-_SOURCES = {
-    "fixed": "set in the config",
-    "default": "the default",
-    "validation": "validation data",
-    "test": "these cases",
-}
+_SOURCES = {"fixed": "fixed", "default": "the default", "validation": "tuned apart", "test": "tuned here"}
+_CHOSEN_ON = {"validation": "separate validation cases", "test": "the test cases"}
 
 
 def threshold_text(threshold: Threshold) -> str:
@@ -43,21 +39,27 @@ def threshold_source(threshold: Threshold) -> str:
     """A few words to stand under the number."""
     if not threshold.met:
         return "rule not met"
-    source = _SOURCES.get(threshold.source, "")
-    return f"from {source}" if threshold.rule and source else source
+    return _SOURCES.get(threshold.source, "")
 
 
 def how_to_use(report: Report) -> str:
-    name, threshold = report.best.name, report.best.threshold
+    name, threshold = report.short(report.best.name), report.best.threshold
     forced = f"If you must choose, take {name}." if report.results.verdict.tied_with else ""
     if threshold.source in _WITHOUT_A_NUMBER:
-        return sentences(forced, _WITHOUT_A_NUMBER[threshold.source][1].format(name="it" if forced else name))
+        return sentences(
+            forced, _WITHOUT_A_NUMBER[threshold.source][1].format(name="it" if forced else name), _by_label(report)
+        )
     if threshold.text is None:
-        return sentences(forced, f"No threshold is worth using: flagging no one comes nearest to {_aim(threshold)}.")
+        return sentences(forced, f"Flag no one: no threshold comes nearer to {_aim(threshold)}.")
     positive = quoted(report.results.dataset.positive or "positive")
     side = "or less" if threshold.lower_is_positive else "or more"
     rule = f"Flag a case as {positive} when its score is {threshold.text} {side}."
     return sentences(forced, rule, _origin(threshold), _leeway(threshold))
+
+
+def _by_label(report: Report) -> str:
+    thresholds = [f"{label} {threshold_text(each)}" for label, each in report.best.label_thresholds.items()]
+    return f"These are: {listed(thresholds, 8)}." if thresholds else ""
 
 
 def _aim(threshold: Threshold) -> str:
@@ -70,8 +72,8 @@ def _origin(threshold: Threshold) -> str:
     if threshold.source == "default":
         return "This is the default threshold; it was not tuned."
     if not threshold.met:
-        return f"No threshold gives {_aim(threshold)} on {_SOURCES[threshold.source]}; this one comes nearest."
-    return f"This threshold was chosen for {_aim(threshold)} on {_SOURCES[threshold.source]}."
+        return f"No threshold gives {_aim(threshold)} on {_CHOSEN_ON[threshold.source]}; this one comes nearest."
+    return f"This threshold was chosen for {_aim(threshold)} on {_CHOSEN_ON[threshold.source]}."
 
 
 def _leeway(threshold: Threshold) -> str:

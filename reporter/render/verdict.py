@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from reporter.render import numbers
 from reporter.render.caveats import what_would_change
+from reporter.render.certainty import how_sure, interval, tied_names
 from reporter.render.report import Report
 from reporter.render.setting import no_model_policy
 from reporter.render.text import listed, mid_sentence, quoted, sentences
 from reporter.render.thresholds import how_to_use
-from reporter.results import Estimate, Lead, Results
-from reporter.stats import catalogue
+from reporter.results import Results
 
 
 @dataclass(frozen=True)
@@ -21,21 +21,22 @@ class Decision:
 
 def decide(report: Report) -> Decision:
     answers = {
+        "What the gates say": _gates(report),
         "How to use it": how_to_use(report),
         "What to expect": sentences(_expected_cost(report), _in_practice(report)),
-        "How sure": sentences(_against_the_others(report), _against_the_baseline(report), _against_no_model(report)),
+        "How sure": how_sure(report),
         "What would change it": what_would_change(report),
     }
     objection = _objection(report.results)
     settled = not objection and not report.results.verdict.tied_with
-    return Decision(_headline(report, objection), answers, settled)
+    return Decision(_headline(report, objection), {key: text for key, text in answers.items() if text}, settled)
 
 
 def _headline(report: Report, objection: str) -> str:
     verdict, best = report.results.verdict, report.best
     if verdict.tied_with:
         tie = f"Too close to call between {_tied(report)}"
-        return f"{tie}; {best.name} {objection}" if objection else tie
+        return f"{tie}; {report.short(best.name)} {objection}" if objection else tie
     threshold = f" at threshold {best.threshold.text}" if best.threshold.text else ""
     if len(report.ranked) == 1:
         return f"{best.name}{threshold} {objection or 'beats using no model'}"
@@ -44,7 +45,7 @@ def _headline(report: Report, objection: str) -> str:
 
 
 def _tied(report: Report) -> str:
-    names = [report.best.name, *sorted(report.results.verdict.tied_with, key=report.places.__getitem__)]
+    names = [report.best.name, *tied_names(report)]
     return listed(names, most=4 if sum(map(len, names[:4])) < 70 else 2)
 
 
@@ -54,7 +55,7 @@ def _merit(report: Report) -> str:
         return f"has the best {mid_sentence(report.title(key))}"
     if not report.results.assumptions.costs_given:
         return "makes the fewest errors"
-    return "gains most" if (report.best.metrics[key].value or 0) < 0 else "costs least"
+    return "gains most" if report.gains else "costs least"
 
 
 def _objection(results: Results) -> str:
@@ -68,22 +69,19 @@ def _objection(results: Results) -> str:
     return f"does not {'clearly ' if (no_model.saving.value or 0) > 0 else ''}beat using no model"
 
 
-def _interval(estimate: Estimate, decimals: int, sign: int = 1) -> str:
-    if estimate.low is None or estimate.high is None:
-        return "too few cases for an interval"
-    low, high = sorted((sign * estimate.low, sign * estimate.high))
-    return f"95% interval {numbers.fixed(low, decimals)} to {numbers.fixed(high, decimals)}"
-
-
 def _expected_cost(report: Report) -> str:
     cost, no_model = report.best.metrics["expected_cost"], report.results.verdict.no_model
     if cost.value is None:
         return f"The expected cost is undefined, as {cost.reason}."
-    interval = _interval(cost, report.decimals("expected_cost"), -1 if cost.value < 0 else 1)
-    share = f" That saves {numbers.percent(no_model.share)}." if no_model.share and no_model.share > 0 else ""
-    without = f"{_per_case(report, no_model.cost)} with no model, by {no_model_policy(no_model)}"
-    expected = _per_case(report, cost.value)
-    return f"{expected[0].upper()}{expected[1:]} per case ({interval}), against {without}.{share}"
+    limits = interval(cost, report.decimals("expected_cost"), -1 if cost.value < 0 else 1)
+    expected = f"{_per_case(report, cost.value)} per case ({limits})"
+    policy = no_model_policy(no_model)
+    if no_model.share and no_model.share > 0:
+        without = report.money(report.value("expected_cost", no_model.cost))
+        against = f"That is {numbers.percent(no_model.share)} less than with no model ({without}, by {policy})."
+    else:
+        against = f"With no model, {policy} gives {_per_case(report, no_model.cost)}."
+    return f"{expected[0].upper()}{expected[1:]}. {against}"
 
 
 def _per_case(report: Report, cost: float) -> str:
@@ -107,73 +105,20 @@ def _in_practice(report: Report) -> str:
         return "It flags every case."
     if recall is None:
         return f"No case is {positive}, so every flag is a false alarm."
-    return f"It finds {numbers.percent(recall)} of {positive} cases, and {numbers.percent(precision)} of its flags are right."
+    found, right = numbers.percent(recall), numbers.percent(precision)
+    return f"It finds {found} of {positive} cases, and {right} of its flags are right."
 
 
-def _lead(report: Report, lead: Lead, role: str) -> str:
-    """`0.029 per case ahead of b, the next best (95% interval 0.013 to 0.044)`"""
-    key, gap = report.results.verdict.metric, lead.by.value
-    if gap is None:
-        return f"not comparable with {lead.over}, {role}, as {lead.by.reason}"
-    if gap == 0:
-        return f"level with {lead.over}, {role}"
-    decimals = report.gap_decimals(key, gap)
-    amount = numbers.fixed(gap, decimals)
-    if catalogue.metric(key).money:
-        amount = report.money(amount) + ("" if key == "total_cost" else " per case")
-    else:
-        amount += f" in {mid_sentence(report.title(key))}"
-    return f"ahead of {lead.over}, {role}, by {amount} ({_interval(lead.by, decimals)})"
-
-
-def _against_the_others(report: Report) -> str:
-    verdict, lead = report.results.verdict, report.results.verdict.runner_up
-    if lead is None:
+def _gates(report: Report) -> str:
+    """The verdict does not look at gates, so a best model that fails a gate needs an alternative beside it."""
+    gates = report.results.gates
+    failing = {gate.model for gate in gates if not gate.passed}
+    if report.best.name not in failing:
         return ""
-    role = "the baseline" if lead.over == report.results.assumptions.baseline else "the next best"
-    gap = f"{verdict.best} is {_lead(report, lead, role)}"
-    if not verdict.tied_with:
-        return f"The lead is clear: {gap}."
-    others = listed(sorted(verdict.tied_with, key=report.places.__getitem__))
-    if lead.by.value == 0:
-        same = any(
-            {pair.a, pair.b} == {verdict.best, lead.over} and not pair.cases for pair in report.results.disagreements
-        )
-        chance = f"These cases cannot tell it from {others}." if verdict.tied_with != [lead.over] else ""
-        return sentences(f"{gap}{': they decide every case alike' if same else ''}.", chance)
-    if verdict.tied_with == [lead.over]:
-        return f"Not sure: {gap}, which could be chance{_among_many(report, lead)}."
-    return f"Not sure: {gap}, but its lead over {others} could be chance{_among_many(report, lead)}."
-
-
-def _among_many(report: Report, lead: Lead) -> str:
-    """Explains a tie whose own interval leaves out zero."""
-    count = len(report.ranked)
-    return f" when {count} models are compared" if count > 2 and not lead.clear and (lead.by.low or 0) > 0 else ""
-
-
-def _against_the_baseline(report: Report) -> str:
-    verdict, baseline = report.results.verdict, report.results.assumptions.baseline
-    standing = ""
-    if baseline == verdict.best and verdict.runner_up:
-        standing = "It is the baseline itself: no other model improves on it."
-    elif verdict.baseline and verdict.runner_up and verdict.runner_up.over != baseline:
-        lead = verdict.baseline
-        chance = ", which could be chance" if lead.by.value and not lead.clear else ""
-        standing = f"It is {'clearly ' if lead.clear else ''}{_lead(report, lead, 'the baseline')}{chance}."
-    retuned = "The baseline was retuned: its threshold here may not be the one in use."
-    unpaired = "Models given as counts are compared unpaired, which widens the intervals."
-    any_unpaired = any(lead and not lead.paired for lead in (verdict.runner_up, verdict.baseline))
-    return sentences(standing, retuned if verdict.baseline_retuned else "", unpaired if any_unpaired else "")
-
-
-def _against_no_model(report: Report) -> str:
-    no_model = report.results.verdict.no_model
-    saving = no_model.saving.value
-    if saving is None or (no_model.clear and len(report.ranked) > 1):
-        return ""
-    if saving <= 0:
-        return f"Using no model does {'as well' if round(saving, numbers.MOST_DECIMALS) == 0 else 'better'}."
-    decimals = report.gap_decimals("expected_cost", saving)
-    amount = f"{report.money(numbers.fixed(saving, decimals))} per case ({_interval(no_model.saving, decimals)})"
-    return f"Its saving over using no model, {amount}, {'is clear' if no_model.clear else 'could be chance'}."
+    passing = {gate.model for gate in gates} - failing
+    instead = next((model for model in report.ranked if model.name in passing), None)
+    if instead is None:
+        return "No model that was checked passes every gate."
+    threshold = f" at threshold {instead.threshold.text}" if instead.threshold.text else ""
+    cost = _per_case(report, instead.metrics["expected_cost"].value or 0)
+    return f"The best model that passes its gates is {report.short(instead.name)}{threshold}, with {cost} per case."

@@ -64,7 +64,12 @@ def _model(report: Report, model: ModelResults, charts: Sequence[Chart]) -> dict
     stated = stops[points.index(chosen[own])]
     stated.update(threshold=threshold_text(model.threshold), cells=matrix_texts(confusion_cells(model)))
     stated["costs"][own] = cost_here(report, model)
-    return {"name": model.name, "place": place, "stops": stops, "chosen": [points.index(point) for point in chosen]}
+    return {
+        "name": report.short(model.name),
+        "place": place,
+        "stops": stops,
+        "chosen": [points.index(point) for point in chosen],
+    }
 
 
 def _thinned(curve: Curve, chosen: Sequence[int | None], most: int) -> list[int]:

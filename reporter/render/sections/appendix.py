@@ -6,7 +6,7 @@ from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.sections.errors import confusion_entries
-from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell
+from reporter.render.tables import MOST_COLUMNS, Cell, Table, metric_cell, model_cell, name_cell
 from reporter.render.text import quoted, sentences
 from reporter.results import Cells
 from reporter.stats import catalogue
@@ -28,14 +28,38 @@ TERMS = {
 }
 
 
-def metrics(report: Report) -> Section:
-    models = report.detailed
-    keys = [key for key in report.all_metrics if not _repeats_expected_cost(report, key)]
+def metrics(report: Report) -> Section | None:
+    """What the side-by-side table does not have."""
+    models, sections = report.detailed, report.results.style.sections
+    shown = report.main_metrics if sections is None or "side_by_side" in sections else []
+    keys = [key for key in report.all_metrics if key not in shown and not _repeats_expected_cost(report, key)]
     head = [Cell("Metric"), *(name_cell(report, model.name) for model in models)]
-    rows = [[metric_cell(report, key), *(model_cell(report, model, key) for model in models)] for key in keys]
-    style = "inline" if len(models) <= 4 else "dense"
-    table = Table("All metrics", head, rows, [max(22, 58 - 10 * len(models))] * (len(models) <= 6), style=style)
-    return Section("All metrics", {"table": replace(table, caption=report.left_out(len(models)))})
+    rows = [
+        [metric_cell(report, key), *(model_cell(report, model, key) for model in models)]
+        for key in keys
+        if catalogue.split_key(key)[1] is None
+    ]
+    style = "inline small" if len(models) <= 4 else "dense"
+    widths = [max(24, 58 - 10 * len(models))] * (len(models) <= MOST_COLUMNS)
+    table = Table("Further metrics", head, rows, widths, report.left_out(len(models)), style)
+    return Section("Further metrics", {"table": table, "averages": _averages(report)}) if keys else None
+
+
+def _averages(report: Report) -> Table | None:
+    bases = dict.fromkeys(base for base, average in map(catalogue.split_key, report.all_metrics) if average)
+    if not bases:
+        return None
+    models = report.detailed if report.screen or len(report.ranked) <= 3 else report.leading(2)
+    columns = [(model, average) for model in models for average in catalogue.AVERAGES]
+    head = [replace(name_cell(report, model.name), small=average) for model, average in columns]
+    rows = [
+        [metric_cell(report, base), *(model_cell(report, model, f"{base}_{average}") for model, average in columns)]
+        for base in bases
+    ]
+    meanings = (f"{name.capitalize()}: {meaning}." for name, meaning in catalogue.AVERAGES.items())
+    caption = sentences(*meanings, report.left_out(len(models)))
+    widths = [max(16, 46 - 4 * len(columns))] * (len(models) <= 3)
+    return Table("Averages over the classes", [Cell("Metric"), *head], rows, widths, caption, "dense")
 
 
 def _repeats_expected_cost(report: Report, key: str) -> bool:
@@ -47,7 +71,7 @@ def _repeats_expected_cost(report: Report, key: str) -> bool:
 def glossary(report: Report) -> Section:
     bases = dict.fromkeys(catalogue.split_key(key)[0] for key in report.all_metrics)
     example, counts = _example(report)
-    rows = [[Cell(title, anchor=key), Cell(meaning, style="words"), Cell()] for key, (title, meaning) in TERMS.items()]
+    rows = [[Cell(title, anchor=key), Cell(meaning, style="words")] for key, (title, meaning) in TERMS.items()]
     rows += [
         [
             Cell(report.title(key), anchor=key),
@@ -56,15 +80,16 @@ def glossary(report: Report) -> Section:
         ]
         for key in bases
     ]
-    whose = report.best.name if example is None else f"{report.best.name} on {quoted(example)}"
-    averages = "; ".join(f"{name}, {meaning}" for name, meaning in catalogue.AVERAGES.items())
+    whose = (
+        report.short(report.best.name) if example is None else f"{report.short(report.best.name)} on {quoted(example)}"
+    )
     intro = sentences(
         f"The sums use the counts of {whose}: {_in_words(counts)}." if counts else "",
-        "" if example is None else f"Positive means that one class against the rest. Averages: {averages}.",
+        "" if example is None else "Positive means that class, and negative any other.",
     )
     head = [Cell("Term"), Cell("Meaning", style="words"), Cell("Worked out", style="words")]
     return Section(
-        "What the terms mean", {"intro": intro, "table": Table("Glossary", head, rows, (19, 48), style="glossary")}
+        "What the terms mean", {"intro": intro, "table": Table("Glossary", head, rows, (18, 49), style="glossary")}
     )
 
 

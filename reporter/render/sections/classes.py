@@ -3,18 +3,17 @@
 from dataclasses import replace
 
 from reporter.render import numbers
-from reporter.render.charts import Axis, Chart, Strip, diagonal, level, strip_axis
+from reporter.render.charts import WIDTHS, Axis, Chart, Strip, diagonal, level, strip_axis
 from reporter.render.curves import curve_line, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, count_cell, estimate_cell, gap_cell, metric_cell
-from reporter.render.text import mid_sentence, shortened
+from reporter.render.text import mid_sentence, without_middle
 from reporter.results import ClassGap
 
 METRICS = ("recall", "precision", "specificity", "f1", "roc_auc", "average_precision")
 EVERY_CLASS_UP_TO = 30
-CLASSES_DRAWN = 6
-GAPS_SHOWN = 8
+GAPS_SHOWN = 6
 
 
 def classes(report: Report) -> Section | None:
@@ -22,20 +21,21 @@ def classes(report: Report) -> Section | None:
         return None
     drawn = [model for model in report.featured if model.class_curves]
     names = [name for name in report.results.notable_classes if any(name in model.class_curves for model in drawn)]
-    charts = [
-        [_roc(report, name, number) for number, name in enumerate(names[:CLASSES_DRAWN])],
-        [_precision_recall(report, name, number) for number, name in enumerate(names[:CLASSES_DRAWN])],
-    ]
+    names = names if report.screen or len(names) <= 6 else names[:4]
+    per_row = 3 if len(names) in (2, 3, 5, 6) else 4
+    size = (WIDTHS[per_row], 76)
     return Section(
         f"{_noun(report).capitalize()} by {_noun(report)}",
         {
             "table": _table(report),
             "gaps": _gaps(report),
             "legend": legend(report, drawn),
-            "roc": charts[0],
-            "precision_recall": charts[1],
-            "per_row": 4 if len(names) == 4 else 3,
-            "only_some": len(charts[0]) < len(report.results.dataset.classes),
+            "roc": [replace(_roc(report, name), key=f"roc{at}", size=size) for at, name in enumerate(names)],
+            "precision_recall": [
+                replace(_precision_recall(report, name), key=f"pr{at}", size=size) for at, name in enumerate(names)
+            ],
+            "per_row": per_row,
+            "only_some": len(names) < len(report.results.dataset.classes),
         },
     )
 
@@ -60,15 +60,15 @@ def _table(report: Report) -> Table:
     ]
     head = [Cell(_noun(report).capitalize()), Cell("Cases"), *(metric_cell(report, key) for key in keys)]
     some = f"The {len(names)} of {len(cases):,} whose errors cost most; results.json has them all."
-    title = f"How {best.name} does on each {_noun(report)}"
-    return Table(title, head, rows, (20, 8), some if len(names) < len(cases) else "", sortable=True)
+    title = f"How {report.short(best.name)} does on each {_noun(report)}"
+    return Table(title, head, rows, (20, 8), some if len(names) < len(cases) else "", "dense", sortable=True)
 
 
 def _gaps(report: Report) -> Table | None:
     gaps = [gap for gap in report.results.class_gaps if gap.difference.value][:GAPS_SHOWN]
     if not gaps:
         return None
-    a, b = gaps[0].a, gaps[0].b
+    a, b = report.short(gaps[0].a), report.short(gaps[0].b)
     scale = Strip(strip_axis((gap.difference for gap in gaps), 0), [], reference=0, width=230)
     rows = [
         [
@@ -87,15 +87,15 @@ def _look_of_better(report: Report, gap: ClassGap) -> int | None:
     return report.looks.get(gap.a if (gap.difference.value or 0) > 0 else gap.b)
 
 
-def _roc(report: Report, name: str, number: int) -> Chart:
+def _roc(report: Report, name: str) -> Chart:
     chart = _chart(report, name, "false_positive_rate", "recall", "roc_auc")
-    return replace(chart, key=f"roc{number}", references=[diagonal("guessing")])
+    return replace(chart, references=[diagonal("guessing")])
 
 
-def _precision_recall(report: Report, name: str, number: int) -> Chart:
+def _precision_recall(report: Report, name: str) -> Chart:
     data, chart = report.results.dataset, _chart(report, name, "recall", "precision", "average_precision")
     share = data.class_shares[data.classes.index(name)]
-    return replace(chart, key=f"pr{number}", references=[level("guessing", share, chart.x, "above right")])
+    return replace(chart, references=[level("guessing", share, chart.x)])
 
 
 def _chart(report: Report, name: str, x: str, y: str, area: str) -> Chart:
@@ -107,10 +107,9 @@ def _chart(report: Report, name: str, x: str, y: str, area: str) -> Chart:
     ]
     return Chart(
         "",
-        shortened(name, 60),
+        without_middle(name, 40),
         Axis(report.title(x)),
         Axis(report.title(y)),
         finding=f"For {name}, the {mid_sentence(report.title(area))} is: {', '.join(areas)}.",
         lines=[curve_line(report, model, model.class_curves[name], x, y) for model in models],
-        size=(140, 92),
     )

@@ -26,7 +26,7 @@ def differences(report: Report) -> Section | None:
         return None
     unpaired = "Models given as counts are compared unpaired." if not all(gap.paired for gap in gaps.values()) else ""
     intro = sentences(
-        f"Each figure is {report.best.name} minus the other model.",
+        f"Each figure is {report.short(report.best.name)} minus the other model.",
         "An interval that leaves out zero suggests a real difference; the p-value also allows for the number of",
         "models compared, and is bold below 0.05.",
         unpaired,
@@ -70,10 +70,10 @@ def _deciding(report: Report, rivals: list[str], gaps: dict[tuple[str, str], Com
         for gap in shown
     ]
     side = "Left" if catalogue.metric(key).better == "lower" else "Right"
-    head = [Cell("Against"), Cell(strip=scale), Cell("Difference"), Cell("Chance", metric="p_value")]
-    caption = f"{side} of the line, {report.best.name} is better."
+    head = [Cell("Against"), Cell(strip=scale), Cell("Difference"), Cell("p-value", metric="p_value")]
+    caption = f"{side} of the line, {report.short(report.best.name)} is better."
     title = f"In {mid_sentence(report.title_and_unit(key))}"
-    return Table(title, head, rows, (24, 38, 27), caption, style="inline", sortable=True)
+    return Table(title, head, rows, (26, 36, 27), caption, style="inline", sortable=True)
 
 
 def _others(report: Report, rivals: list[str], gaps: dict[tuple[str, str], Comparison]) -> Table | None:
@@ -91,7 +91,7 @@ def _others(report: Report, rivals: list[str], gaps: dict[tuple[str, str], Compa
 
     rows = [[name_cell(report, name), *(cell(name, key) for key in keys)] for name in rivals]
     head = [Cell("Against"), *(replace(metric_cell(report, key), small=_direction(key)) for key in keys)]
-    return Table("In other metrics", head, rows, (24,), sortable=True) if keys else None
+    return Table("In other metrics", head, rows, (26,), style="small", sortable=True) if keys else None
 
 
 def _direction(key: str) -> str:
@@ -113,4 +113,4 @@ def _disagreements(report: Report, rivals: list[str]) -> Table | None:
         Cell("Only the other is right"),
     ]
     caption = "Every case counts once here, whatever its error costs."
-    return Table("Where they disagree", head, rows, (24,), caption, sortable=True) if rows else None
+    return Table("Where they disagree", head, rows, (26,), caption, "small", sortable=True) if rows else None

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.sections.binary_errors import OUTCOMES, Matrix, binary_errors, weights_note
@@ -10,6 +11,7 @@ from reporter.render.tables import Cell, Table, count_cell, name_cell, shade, th
 from reporter.render.text import sentences
 from reporter.results import Cells, ModelResults, SparseConfusion
 
+WHOLE_MATRIX_UP_TO, CLASSES_IN_A_PART = 15, 8
 CONFUSIONS_SHOWN = 6
 OTHER = -1
 
@@ -22,13 +24,14 @@ def errors(report: Report) -> Section:
 
 
 def _multiclass(report: Report) -> dict[str, object]:
-    classes, notable = report.results.dataset.classes, set(report.results.notable_classes)
-    shown = [index for index, name in enumerate(classes) if name in notable or len(classes) <= len(notable) + 1]
-    small = len(shown) <= 5
-    models = report.detailed if small else report.leading(2)
+    classes, notable = report.results.dataset.classes, report.results.notable_classes[:CLASSES_IN_A_PART]
+    shown = [index for index, name in enumerate(classes) if name in notable or len(classes) <= WHOLE_MATRIX_UP_TO]
+    models = report.detailed if len(shown) <= 5 else report.leading(2)
     cells = [_pooled_cells(report, model, shown) for model in models]
     dearest = max(cost for _, costs in cells for cost in [0, *costs.values()])
     rest = len(classes) - len(shown)
+    widest = max(len(numbers.number(count)) for cases, _ in cells for count in cases.values())
+    two_fit = len(shown) <= 5 or (len(shown) * (widest + 1) <= 44 and max(map(len, classes)) <= 6)
     pooled = f"The {len(shown)} classes with the costliest errors are shown; “other” pools the remaining {rest:,}."
     return {
         "intro": sentences(
@@ -41,7 +44,7 @@ def _multiclass(report: Report) -> dict[str, object]:
             _square(report, model, shown + [OTHER] * bool(rest), *pair, dearest)
             for model, pair in zip(models, cells, strict=True)
         ],
-        "per_row": 2 if small else 1,
+        "per_row": 2 if two_fit else 1,
         "table": _costliest_confusions(report),
     }
 
@@ -70,7 +73,7 @@ def _square(
     report: Report, model: ModelResults, shown: list[int], cases: Tally, costs: Tally, dearest: float
 ) -> Matrix:
     names = ["other" if index == OTHER else report.results.dataset.classes[index] for index in shown]
-    numbered = max(map(len, names)) > (9 if len(names) <= 5 else 6)  # too wide to head a column
+    numbered = max(map(len, names)) > (9 if len(names) <= 5 else 3)  # too wide to head a column
     head = [Cell(str(place) if numbered else name) for place, name in enumerate(names, 1)]
 
     def cell(truth: int, predicted: int) -> Cell:
@@ -96,7 +99,16 @@ def _costliest_confusions(report: Report) -> Table | None:
     ]
     head = [Cell("Truth"), Cell("Taken for", style="words"), Cell("Cases"), Cell(report.title_and_unit("total_cost"))]
     return (
-        Table(f"The costliest confusions of {report.best.name}", head, rows, (35, 35), sortable=True) if rows else None
+        Table(
+            f"The costliest confusions of {report.short(report.best.name)}",
+            head,
+            rows,
+            (35, 35),
+            style="small",
+            sortable=True,
+        )
+        if rows
+        else None
     )
 
 
@@ -112,7 +124,7 @@ def _multilabel(report: Report) -> dict[str, object]:
     rows = [
         [
             Cell(label),
-            replace(name_cell(report, model.name), small="", style="words"),
+            name_cell(report, model.name, "words"),
             replace(threshold_cell(model.label_thresholds[label]), small=""),
             *(
                 count_cell(getattr(model.label_counts[label], outcome), shade(cost(model, label, outcome), dearest))
@@ -132,5 +144,5 @@ def _multilabel(report: Report) -> dict[str, object]:
             weights_note(report),
             report.left_out(len(models)),
         ),
-        "table": Table("Each label's decisions", head, rows, (20, 22), style="shaded", sortable=True),
+        "table": Table("Each label’s decisions", head, rows, (18, 24), style="small", sortable=True),
     }

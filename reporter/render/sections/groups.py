@@ -8,7 +8,7 @@ from reporter.render.charts import Strip, strip_axis
 from reporter.render.curves import legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
-from reporter.render.tables import Cell, Table, estimate_cell, metric_cell, metric_table
+from reporter.render.tables import Cell, Table, by_metric_and_model, estimate_cell, metric_cell, name_cell
 from reporter.render.text import counted, sentences
 from reporter.results import Estimate, ModelResults, Slice
 
@@ -32,7 +32,9 @@ def slices(report: Report) -> Section | None:
     most = min(MOST_GROUPS, max(MOST_ROWS // len(columns), 3))
     intro = sentences(
         "Each group is judged at the overall threshold." if report.results.task != "multiclass" else "",
-        f"The figures are for {models[0].name}; the bars compare the cost of each model." if len(models) > 1 else "",
+        f"The figures are for {report.short(models[0].name)}; the bars compare the cost of each model."
+        if len(models) > 1
+        else "",
         "Bars are 95% intervals, and the upright line is the cost over all cases.",
         "A group marked “few” is too small to rely on." if any(group.small for group in report.results.slices) else "",
     )
@@ -82,7 +84,7 @@ def folds(report: Report) -> Section | None:
     models = [model for model in report.detailed if model.folds]
     if not models:
         return None
-    keys = [key for key in report.all_metrics if any(key in model.folds for model in models)]
+    keys = [key for key in report.main_metrics if any(key in model.folds for model in models)]
 
     def cell(model: ModelResults, key: str) -> Cell:
         spread = model.folds.get(key)
@@ -92,12 +94,15 @@ def folds(report: Report) -> Section | None:
         pooled = model.metrics[key].value
         deviation = "" if spread.sd is None else f" ± {report.value(key, spread.sd)}"
         extremes = numbers.span(report.value(key, min(values)), report.value(key, max(values)))
-        return Cell(report.value(key, pooled), report.value(key, spread.mean) + deviation, third=extremes, order=pooled)
+        return Cell(
+            report.value(key, pooled), f"{report.value(key, spread.mean)}{deviation} ({extremes})", order=pooled
+        )
 
-    table = metric_table(report, "Folds", models, {key: metric_cell(report, key) for key in keys}, cell=cell)
+    rows = [[metric_cell(report, key), *(cell(model, key) for model in models)] for key in keys]
+    table = by_metric_and_model("Folds", [name_cell(report, model.name) for model in models], rows)
     intro = sentences(
-        f"Each cell gives the value over all cases, then the mean ± standard deviation of the {len(report.results.folds)}",
-        "folds, then the lowest and highest fold.",
+        "Each cell gives the value over all cases, and under it the mean ± standard deviation (lowest–highest)",
+        f"of the {len(report.results.folds)} folds.",
         report.left_out(len(models)),
     )
     return Section("From fold to fold", {"intro": intro, "table": table})

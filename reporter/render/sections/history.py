@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from reporter.render import numbers
 from reporter.render.changes import past_value, since_last_run
-from reporter.render.charts import Axis, Chart, Line, Reference, axis_over
+from reporter.render.charts import WIDTHS, Axis, Chart, Line, axis_over, upright
 from reporter.render.curves import legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
-from reporter.render.tables import Cell, Table, estimate_cell, metric_cell, metric_table
-from reporter.render.text import listed, mid_sentence
+from reporter.render.tables import Cell, Table, by_metric_and_model, estimate_cell, metric_cell, name_cell
+from reporter.render.text import listed
 from reporter.results import ModelResults, PastRun
 
 RUNS_DRAWN = 40
@@ -23,11 +23,15 @@ def history(report: Report) -> Section | None:
     return Section(
         "Over time",
         {
-            "legend": [*legend(report, report.featured), Cell("the best of each run")],
+            "legend": legend(report, report.featured) + [Cell("the best of each run")] * _other_winners(report, runs),
             "trend": _trend(report, runs),
             "tables": [table for table in (_changes(report, *runs[-2:]), _runs(report, runs)) if table],
         },
     )
+
+
+def _other_winners(report: Report, runs: Sequence[PastRun]) -> bool:
+    return any(run.best not in report.looks for run in runs)
 
 
 def _trend(report: Report, runs: Sequence[PastRun]) -> Chart:
@@ -42,7 +46,8 @@ def _trend(report: Report, runs: Sequence[PastRun]) -> Chart:
         return Line(x, y, look, place, marks=range(len(x)))
 
     lines = [line([name] * len(runs), look, report.places[name]) for name, look in report.looks.items()]
-    lines.append(line([run.best for run in runs], None))
+    if _other_winners(report, runs):
+        lines.append(line([run.best for run in runs], None))
     last = len(runs) - 1
     dates = [(number, runs[number].created[:10]) for number in range(last, -1, -(last // 5 + 1))]
     x = Axis("Run, by its date", -0.04 * last - 0.2, 1.04 * last + 0.2, ticks=dates)
@@ -50,19 +55,16 @@ def _trend(report: Report, runs: Sequence[PastRun]) -> Chart:
     breaks = [number - 0.5 for number, run in enumerate(runs) if number and run.changed]
     return Chart(
         "trend",
-        f"The {mid_sentence(report.title(key))} over the last {len(runs)} runs",
+        f"The last {len(runs)} runs",
         x,
         y,
         finding=since_last_run(report),
-        caption="Lines break where the test data, the costs or the like changed, as figures across a break do not compare."
+        caption="Lines break where the data, the costs or the like changed: the two sides do not compare."
         if breaks
         else "Every run used the same test data and costs.",
         lines=lines,
-        references=[
-            Reference("changed" if at == breaks[-1] else "", (at, at), (y.low, y.high), (at, y.high), "below left")
-            for at in breaks
-        ],
-        size=(480, 110),
+        references=[upright("changed" if at == breaks[-1] else "", at, y) for at in breaks],
+        size=(WIDTHS[1], 105),
     )
 
 
@@ -81,22 +83,22 @@ def _changes(report: Report, before: PastRun, now: PastRun) -> Table | None:
 
     if now.changed or not any(cell(model, key).order for model in models for key in keys):
         return None
-    titles = {key: metric_cell(report, key) for key in keys}
-    return metric_table(report, "Changes since the last run", models, titles, cell)
+    rows = [[metric_cell(report, key), *(cell(model, key) for model in models)] for key in keys]
+    return by_metric_and_model("Changes since the last run", [name_cell(report, model.name) for model in models], rows)
 
 
 def _runs(report: Report, runs: Sequence[PastRun]) -> Table:
     key = report.results.verdict.metric
     rows = [
         [
-            Cell(run.created[:16].replace("T", " "), "this run" if run is runs[-1] else ""),
-            Cell((run.commit or "")[:7], style="words"),
+            Cell(run.created[:16].replace("T", " ")),
+            Cell((run.commit or "–")[:7], style="words"),
             Cell(run.best, style="words"),
-            Cell(listed(run.changed), style="words"),
+            Cell(listed(run.changed) or "–", style="words"),
             estimate_cell(report, key, run.metrics.get(run.best, {}).get(key)),
         ]
         for run in runs[: -RUNS_LISTED - 1 : -1]
     ]
-    words = [Cell(title, style="words") for title in ("Commit", "Best model", "What changed")]
+    words = [Cell(title, style="words") for title in ("Commit", "Best model", "Change of setting")]
     head = [Cell("Run (UTC)"), *words, metric_cell(report, key)]
-    return Table("The latest runs", head, rows, (16, 10, 26, 18), style="inline", sortable=True)
+    return Table("The latest runs", head, rows, (16, 10, 26, 18), style="inline small", sortable=True)

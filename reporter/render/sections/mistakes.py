@@ -15,12 +15,13 @@ def mistakes(report: Report) -> Section | None:
     if found is None:
         return None
     tables = [
-        _table(f"The costliest mistakes of {model.name}", found.costliest[model.name])
+        _table(f"The costliest mistakes of {report.short(model.name)}", found.costliest[model.name])
         for model in report.featured
         if found.costliest.get(model.name)
     ]
     if found.by_every_model and len(report.ranked) > 1:
-        title = f"Every model gets {counted(found.by_every_model_total, 'case')} wrong; as {report.best.name} saw them"
+        total, best = counted(found.by_every_model_total, "case"), report.short(report.best.name)
+        title = f"Of the {total} that every model gets wrong, with the scores of {best}"
         tables.append(_table(title, found.by_every_model))
     return Section("The worst mistakes", {"tables": tables}) if tables else None
 
@@ -38,4 +39,4 @@ def _table(title: str, cases: list[Mistake]) -> Table:
         for case in cases[:MOST_ROWS]
     ]
     caption = f"The first {MOST_ROWS} of the {len(cases):,} in results.json." if len(cases) > MOST_ROWS else ""
-    return Table(title, head, rows, (32, 22, 22), caption, sortable=True)
+    return Table(title, head, rows, (32, 22, 22), caption, "small", sortable=True)

@@ -2,29 +2,39 @@
 
 from collections.abc import Sequence
 
-from reporter.render.charts import Axis, Chart, Line, Reference, axis_over, level
+from reporter.render.charts import WIDTHS, Axis, Chart, Line, Reference, axis_over, diagonal, level
 from reporter.render.curves import best_at, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
+from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell
 from reporter.render.text import listed
 from reporter.results import ModelResults
 
-SIZE = (220, 112)
+SIZE = (WIDTHS[2], 105)
 
 
 def probabilities(report: Report) -> Section | None:
     models = [model for model in report.featured if model.reliability]
     if not models:
         return None
-    others = [model.name for model in report.featured if not model.reliability]
+    others = [report.short(model.name) for model in report.featured if not model.reliability]
     return Section(
         "Can the probabilities be trusted?",
         {
             "intro": f"Left out, as they give no probabilities: {listed(others)}." if others else "",
             "legend": legend(report, models),
-            "charts": [chart for chart in (_calibration(report, models), _net_benefit(report, models)) if chart],
+            "calibration": _calibration(report, models),
+            "net_benefit": _net_benefit(report, models),
+            "table": _losses(report, models),
         },
     )
+
+
+def _losses(report: Report, models: Sequence[ModelResults]) -> Table:
+    keys = report.present(("ece", "brier", "log_loss"))
+    rows = [[name_cell(report, model.name), *(model_cell(report, model, key) for key in keys)] for model in models]
+    head = [Cell("Model"), *(metric_cell(report, key) for key in keys)]
+    return Table("How far off they are", head, rows, [34], "Lower is better.", "dense")
 
 
 def _calibration(report: Report, models: Sequence[ModelResults]) -> Chart:
@@ -42,7 +52,7 @@ def _calibration(report: Report, models: Sequence[ModelResults]) -> Chart:
         finding=best_at(report, models, "ece"),
         caption="On the diagonal, a predicted 30% comes true 30% of the time.",
         lines=lines,
-        references=[Reference("calibrated", (0, 1), (0, 1), (0.62, 0.55))],
+        references=[diagonal("calibrated")],
         size=SIZE,
     )
 
@@ -57,10 +67,7 @@ def _net_benefit(report: Report, models: Sequence[ModelResults]) -> Chart | None
         return None
     x = axis_over("Risk at which a case is worth flagging", [0, *everyone.thresholds], room=0)
     x = Axis(x.title) if x.high > 0.9 else x
-    y = Axis("Net benefit", -0.2 * top, 1.05 * top)
-    crossing = next(
-        (at for at, value in zip(everyone.thresholds, everyone.treat_all, strict=True) if value < top / 4), 0
-    )
+    y = Axis("Hits per case, net of false alarms", -0.2 * top, 1.05 * top)
     return Chart(
         "benefit",
         "Net benefit",
@@ -72,15 +79,6 @@ def _net_benefit(report: Report, models: Sequence[ModelResults]) -> Chart | None
             Line(curve.thresholds, curve.model, report.looks[name], report.places[name])
             for name, curve in curves.items()
         ],
-        references=[
-            Reference(
-                "flag all",
-                everyone.thresholds,
-                everyone.treat_all,
-                (crossing, top / 4),
-                "below left" if x.position(crossing) > 0.15 else "above right",
-            ),
-            level("flag no one", 0, x, "below left"),
-        ],
+        references=[Reference("flag all", everyone.thresholds, everyone.treat_all), level("flag no one", 0, x)],
         size=SIZE,
     )

@@ -66,7 +66,7 @@ def _files(report: Report, made: Provenance) -> Table | None:
     files = [file for file in made.files if file.model in names][:MOST_FILES]
     rows = [
         [
-            Cell(file.path, _role(file)),
+            Cell(file.path, _role(report, file)),
             Cell(
                 shortened(", ".join(f"{role}: {column}" for role, column in file.read_as.items()), 200), style="words"
             ),
@@ -75,14 +75,14 @@ def _files(report: Report, made: Provenance) -> Table | None:
         ]
         for file in files
     ]
-    head = [Cell("File"), Cell("Read as", style="words"), Cell("Rows"), Cell("SHA-256 begins")]
+    head = [Cell("File"), Cell("Read as", style="words"), Cell("Rows"), Cell("SHA-256, start")]
     rest = len(made.files) - len(files)
     caption = f"results.json lists {rest:,} more." if rest else ""
-    return Table("Files", head, rows, (42, 35, 9), caption, "small") if rows else None
+    return Table("Files", head, rows, (43, 33, 10), caption, "small") if rows else None
 
 
-def _role(file: InputFile) -> str:
-    role = f"{file.role} of {file.model}" if file.model else file.role
+def _role(report: Report, file: InputFile) -> str:
+    role = f"{file.role} of {report.short(file.model)}" if file.model else file.role
     return f"{role}, sheet {file.sheet}" if file.sheet else role
 
 

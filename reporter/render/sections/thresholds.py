@@ -1,18 +1,19 @@
 """Binary models over all thresholds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reporter.render import numbers
-from reporter.render.charts import Axis, Bars, Chart, Reference, axis_over, diagonal, level, upright
-from reporter.render.curves import MOST_LINES, best_at, curve_line, legend
+from reporter.render.charts import WIDTHS, Axis, Bars, Chart, Reference, axis_over, diagonal, level, upright
+from reporter.render.curves import best_at, curve_line, drawn_models, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
-from reporter.render.setting import no_model_policy
 from reporter.render.tables import Cell, Table, metric_cell, name_cell
 from reporter.render.text import listed, quoted, sentences
 from reporter.results import Histogram, ModelResults, OperatingPoint
 
+BANDED = ("roc", "pr", "cost")
+TOP_RIGHT = "Nearer the top right is better."
+SHARES_ON_PAPER = (0.01, 0.05, 0.1)
 CROWDED_BELOW = 0.02  # thresholds as low as this need a logarithmic axis
 
 
@@ -20,35 +21,36 @@ def thresholds(report: Report) -> Section | None:
     models = _with_curves(report)
     if not models:
         return None
-    unscored = [model.name for model in report.featured if not model.curve]
+    unscored = [report.short(model.name) for model in report.featured if not model.curve]
     band = (
-        f"The band is the 95% interval of {report.best.name}." if report.best.curve and report.best.curve.bands else ""
+        f"Bands are 95% intervals for {report.short(report.best.name)}."
+        if report.best.curve and report.best.curve.bands
+        else ""
     )
     scored = [model for model in report.detailed if model.histogram]
+    per_row = 4 if len(scored) in (4, 7, 8) else 3
     negative, positive = report.results.dataset.classes
     return Section(
         "Over all thresholds",
         {
             "intro": sentences(
-                "A lower threshold finds more and raises more false alarms. Markers show each model's own."
-                if not models[0].threshold.lower_is_positive
-                else "Flagging more cases finds more and raises more false alarms. Markers show each model's threshold.",
+                "Flagging more cases finds more, and raises more false alarms. Markers show each model’s threshold.",
                 band,
                 f"Without scores there is no curve for {listed(unscored)}." if unscored else "",
             ),
             "legend": legend(report, models),
             "charts": curve_charts(report),
-            "scores": [_scores(report, model, model.histogram) for model in scored if model.histogram],
-            "scores_per_row": 4 if len(scored) in (4, 7, 8) else 3,
-            "scores_caption": f"{quoted(positive)} cases point up and {quoted(negative)} cases down, as shares of "
-            "their class. The less they overlap, the better.",
+            "scores": [_scores(report, model, model.histogram, per_row) for model in scored if model.histogram],
+            "scores_per_row": per_row,
+            "scores_caption": f"{quoted(positive)} cases point up and {quoted(negative)} cases down, each to its own "
+            "scale. The less they overlap, the better.",
             "operating_points": _operating_points(report),
         },
     )
 
 
 def _with_curves(report: Report) -> list[ModelResults]:
-    return [model for model in report.leading(MOST_LINES) if model.curve]
+    return [model for model in drawn_models(report) if model.curve]
 
 
 def curve_charts(report: Report) -> list[Chart]:
@@ -60,21 +62,23 @@ def curve_charts(report: Report) -> list[Chart]:
     along, threshold_axis = _threshold_axis(report, models)
 
     def chart(key: str, title: str, x: str, y: str, judged_by: str, caption: str, reference: Reference) -> Chart:
-        lines = [curve_line(report, model, model.curve, x, y) for model in models if model.curve]
+        lines = [curve_line(report, model, model.curve, x, y, banded=key in BANDED) for model in models if model.curve]
         x_axis = threshold_axis if x == "threshold" else Axis(report.title(x))
         y_axis = _cost_axis(report, models) if y == "cost_per_case" else Axis(report.title(y))
         return Chart(key, title, x_axis, y_axis, best_at(report, models, judged_by), caption, lines, [reference])
 
-    by = "threshold" if along == "threshold" else "share flagged"
-    guessing = level("guessing", positives, threshold_axis, "above left" if along == "threshold" else "above right")
+    by, cost, chance = threshold_axis.title.lower(), "cost_per_case", diagonal("guessing")
+    blind = level("no model", no_model.cost, threshold_axis)
+    all_found, at_random = level("all found", 1, threshold_axis), level("guessing", positives, threshold_axis)
+    prevalence = level("guessing", positives, Axis(""))
     return [
-        chart("roc", "ROC curve", "false_positive_rate", "recall", "roc_auc", "Nearer the top left is better.", diagonal("guessing")),
-        chart("pr", "Precision and recall", "recall", "precision", "average_precision", "Nearer the top right is better.", level("guessing", positives, Axis(""), "above right")),
-        chart("gains", "Gains", "flagged", "recall", "recall", "Steeper finds more for the same work.", diagonal("guessing")),
-        chart("cost", f"Cost by {by}", along, "cost_per_case", "cost_per_case", "A flat bottom makes the choice easy.", level(no_model_policy(no_model), no_model.cost, threshold_axis, "above right")),
-        chart("recall", f"Recall by {by}", along, "recall", "recall", "How many of the positives are found.", level("all found", 1, threshold_axis, "below left")),
-        chart("precision", f"Precision by {by}", along, "precision", "precision", "How many of the flags are right.", guessing),
-    ]  # fmt: skip
+        chart("roc", "ROC curve", "false_positive_rate", "recall", "roc_auc", "Nearer the top left is better.", chance),
+        chart("pr", "Precision and recall", "recall", "precision", "average_precision", TOP_RIGHT, prevalence),
+        chart("gains", "Gains", "flagged", "recall", "lift", "Steeper finds more for the same work.", chance),
+        chart("cost", f"Cost by {by}", along, cost, cost, "A flat bottom makes the choice easy.", blind),
+        chart("recall", f"Recall by {by}", along, "recall", "recall", "The share of positives found.", all_found),
+        chart("hits", f"Precision by {by}", along, "precision", "precision", "The share of right flags.", at_random),
+    ]
 
 
 def _threshold_axis(report: Report, models: Sequence[ModelResults]) -> tuple[str, Axis]:
@@ -98,26 +102,28 @@ def _cost_axis(report: Report, models: Sequence[ModelResults]) -> Axis:
     return axis_over(report.title_and_unit("cost_per_case"), [low, high + (high - low) * 0.3])
 
 
-def _scores(report: Report, model: ModelResults, histogram: Histogram) -> Chart:
-    tallest = max(*histogram.positive, *histogram.negative) * 1.1 or 1
+def _scores(report: Report, model: ModelResults, histogram: Histogram, per_row: int) -> Chart:
+    up, down = (max(shares) or 1 for shares in (histogram.positive, histogram.negative))
     negative, positive = report.results.dataset.classes
     x = Axis("Score") if model.kind == "probability" else axis_over("Score", histogram.edges, room=0)
-    y = Axis("", -tallest, tallest, ticks=[(0, "")])
+    y = Axis("", -1.05, 1.5, ticks=[(0, "")])
     threshold = model.threshold.value
     marked = threshold is not None and x.low <= threshold <= x.high
     return Chart(
         f"scores{report.places[model.name]}",
-        model.name,
+        report.short(model.name),
         x,
         y,
         finding=f"Scores of {positive} and {negative} cases. {best_at(report, [model], 'roc_auc')}",
         bars=[
-            Bars(histogram.edges, histogram.positive, report.looks.get(model.name), strong=True),
-            Bars(histogram.edges, [-share for share in histogram.negative], None),
+            Bars(
+                histogram.edges, [share / up for share in histogram.positive], report.looks.get(model.name), strong=True
+            ),
+            Bars(histogram.edges, [-share / down for share in histogram.negative], None),
         ],
-        references=[upright("threshold", threshold, x, y)] if threshold is not None and marked else [],
+        references=[upright("threshold", threshold, y)] if threshold is not None and marked else [],
         place=report.places[model.name],
-        size=(140, 62),
+        size=(WIDTHS[per_row], 56),
     )
 
 
@@ -132,23 +138,25 @@ def _operating_points(report: Report) -> Table | None:
         values = [(key, getattr(point, key)) for key in keys]
         return [
             Cell(f"Top {numbers.exact(point.share * 100)}%", order=point.share),
-            replace(name_cell(report, model.name), small="", style="words"),
+            name_cell(report, model.name, "words"),
             Cell(side + point.threshold if point.threshold else "flags none"),
             Cell(numbers.percent(point.flagged, 1), order=point.flagged),
             *(Cell(report.value(key, value), style="none" * (value is None), order=value) for key, value in values),
         ]
 
     pairs = sorted(((model, point) for model in models for point in model.operating_points), key=lambda p: p[1].share)
+    pairs = [pair for pair in pairs if report.screen or pair[1].share in SHARES_ON_PAPER]
     head = [Cell("Capacity"), Cell("Model", style="words"), Cell("Threshold"), Cell("Flagged")]
     short = any(point.flagged == 0 for _, point in pairs)
     return Table(
         "If only so many cases can be flagged",
         [*head, *(metric_cell(report, key) for key in keys)],
         [row(*pair) for pair in pairs],
-        (10, 23),
+        (10, 24, 12, 10, 11, 9, 9),
         sentences(
             "Cases with equal scores are flagged together, so the share flagged can fall short.",
             "Where none is flagged, precision and lift are undefined." if short else "",
         ),
+        style="small",
         sortable=True,
     )
