@@ -89,6 +89,12 @@ def distinct(column: Column) -> tuple[Column, Array]:
     """The column's distinct values, and each row's index among them."""
     if pa.types.is_nested(column.type):
         column = as_text(column)
+    if (
+        pa.types.is_integer(column.type)
+        and not column.null_count
+        and pc.min_max(column).as_py() == {"min": 0, "max": 1}
+    ):
+        return from_numbers(np.arange(2)), to_numpy(column.cast(pa.int8(), safe=False))  # saves hashing each row
     chunks = column.dictionary_encode(null_encoding="encode").chunks
     if not chunks:
         return column, np.zeros(0, np.int8)

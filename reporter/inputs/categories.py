@@ -57,6 +57,13 @@ def read_labels(view: View, name: str) -> Labels:
         what = f"column {quoted(name)} has {len(values):,} labels, more than the limit of {MAX_CLASSES:,} classes."
         raise refusal(view.table.shown, what, "Name the column of class labels. A regression cannot be evaluated.")
     spellings = arrow.as_text(values).to_pylist()
+    if (
+        spellings
+        and all(re.fullmatch(r"\[.*\]", text) for text in spellings)
+        and any("," in text for text in spellings)
+    ):
+        remedy = "Give one label a row. For several, set `task: multilabel` and give each label a column of 0 and 1."
+        raise refusal(view.table.shown, f"column {quoted(name)} holds lists, not labels.", remedy)
     keys = ["" if SPREADSHEET_ERROR.fullmatch(key) else key for key in map(label_key, spellings)]
     return merge_spellings(spellings, codes, _without_missing(keys))
 

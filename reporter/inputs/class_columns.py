@@ -48,7 +48,8 @@ class ClassNames:
         return {name_key(name): name for name in self.names if parse_number(name) is None}
 
     def exact(self, text: str) -> str | None:
-        return self._by_key.get(label_key(text))
+        key = label_key(text)
+        return self._by_key.get(key) or self._by_key.get(key.removeprefix("label_"))  # as Transformers writes 1
 
     def synonym(self, text: str) -> str | None:
         return self.exact(text) or self._synonyms.get(label_key(text))

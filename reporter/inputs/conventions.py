@@ -19,6 +19,8 @@ _NAMES = {
     "prediction": "prediction predictions predicted predict pred preds y_pred y_preds y_predicted y_hat pred_class"
     " pred_label predicted_label predicted_labels predicted_class prediction_label prediction_class",
     "confidence": "confidence conf prediction_score max_prob max_probability",
+    # Never the truth or a score, even as the only column left.
+    "other": "fold split usage weight sample_weight",
 }
 ROLES = {name.replace("_", ""): role for role, names in _NAMES.items() for name in names.split()}
 

@@ -1,5 +1,6 @@
 """Which column is what. Where that is in doubt, the refusal gives the config line that settles it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,7 @@ from reporter.inputs.conventions import (
     PREDICTION_WORDS,
     PROBABILITY_WORDS,
     SCORE_WORDS,
+    binary_pair,
     has_word,
     name_key,
     role_of,
@@ -89,16 +91,18 @@ def unnamed_truth(table: Table, free: Sequence[str]) -> str:
         if len(features) <= (0 if outputs else 1):
             return discrete[0]
     remedy = f"Name it in the config, as in {setting(truth=(discrete or left or ['NAME'])[0])}"
-    what = f"no column is clearly the true label. It has {listed(table.names)}."
-    raise table.column_refusal(what, f"{remedy}, or give a file of labels with `truth: FILE`.")
+    remedy += ", or give a file of labels with `truth: FILE`."
+    if len(discrete) > 1 and all(binary_pair(table.head(name)) for name in discrete):
+        remedy += "\nIf each column is a label that a case may have, set `task: multilabel`."
+    raise table.column_refusal(f"no column is clearly the true label. It has {listed(table.names)}.", remedy)
 
 
 def _is_named_after(name: str, stem: str, table: Table) -> bool:
-    if name == stem or not name.startswith(stem) or name[len(stem)].isalnum():
+    if name == stem or stem not in name:
         return False
-    rest = name_key(name[len(stem) :])
-    is_score = rest in PROBABILITY_WORDS or rest in PREDICTION_WORDS
-    return is_score or (rest in map(name_key, table.head(stem)) and is_fractional(table.head(name)))
+    rest = name_key(re.sub(rf"(?<![^\W_]){re.escape(stem)}(?![^\W_])", "", name))
+    is_output = rest in PROBABILITY_WORDS or rest in PREDICTION_WORDS
+    return is_output or (rest in map(name_key, table.head(stem)) and is_fractional(table.head(name)))
 
 
 def configured_layout(table: Table, request: Request) -> Layout:
@@ -136,7 +140,7 @@ class Search:
         return given
 
     def only_one_left(self) -> Layout:
-        left = [name for name in self.free if role_of(name) != "truth"]
+        left = [name for name in self.free if role_of(name) not in ("truth", "other")]
         kinds = {name: self.kind(name) for name in left} if len(left) <= 2 else {}
         usable = [name for name, kind in kinds.items() if kind != "text"]
         if len(usable) == 1:
@@ -221,7 +225,7 @@ class Search:
         table = self.view.table
         if names := named.get("prediction"):
             labels = [name for name in names if self.kind(name) == "label"]
-            return _only(table, "prediction", labels or names)
+            return _only(table, "prediction", labels if labels or given.has_scores else names)
         maybe = [name for name in named.get("maybe prediction", []) if self.kind(name) == "label"]
         if maybe and (len(maybe) == 1 or not given.has_scores):
             return _only(table, "prediction", maybe)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from reporter.inputs.conventions import SCORE_WORDS, has_word, name_key, role_of, words_of
+from reporter.inputs.conventions import SCORE_WORDS, binary_pair, has_word, name_key, role_of, words_of
 from reporter.inputs.numbers import parse_number
 from reporter.inputs.requests import Request
 from reporter.inputs.table import Table
@@ -74,7 +74,7 @@ def _looks_like_ids(table: Table, name: str) -> bool:
     if role_of(name) or has_word(name, (*SCORE_WORDS, "rank", "id")):
         return False
     cells = table.head(name)
-    if len(cells) < 2 or len(set(cells)) < len(cells):
+    if len(cells) < 2 or len(set(cells)) < len(cells) or binary_pair(cells):
         return False
     if all(cell.isdigit() for cell in cells):
         return name == table.names[0]

@@ -114,7 +114,18 @@ def read_numbers(view: View, name: str) -> Array:
             remedy = "Write it with a decimal point and no comma."
             raise view.refusal(name, faulty, "has a comma that could mark decimals or thousands ({value})", remedy)
         raise view.refusal(name, faulty, "holds {value}, not a number", "Correct the cell, or delete the row.")
-    return _finite(view, name, values)
+    return _finite(view, name, _with_percentages(view, name, values))
+
+
+def _with_percentages(view: View, name: str, values: Array) -> Array:
+    """The sign may stand in the header. Among cells that have their own, a bare 20 could be 20 or 0.2."""
+    column = view.table.column(name)
+    if arrow.is_text(column) and (signed := arrow.to_numpy(pc.match_substring(view.column(name), "%"))).any():
+        if (bare := ~signed & (abs(values) > 1)).any():
+            raise view.refusal(name, bare, "holds {value} among percentages", "Give it its % sign too.")
+        return values
+    is_in_header = name.endswith(("%", "(%)", "[%]")) and (values > 1).any()
+    return np.round(values / 100, 15) if is_in_header else values
 
 
 def holds_lists(view: View, name: str) -> bool:

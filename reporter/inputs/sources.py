@@ -167,7 +167,11 @@ class Shelf:
         as_text |= {name for name in table.names if role_of(name) in ("truth", "label")}
         likely = {*as_text, *filter(None, map(table.find, named))}
         is_narrow = len(table.names) <= 4 or config.task == "multilabel"
-        likely |= {name for name in table.names if is_narrow or role_of(name) or has_word(name, SCORE_WORDS)}
+        likely |= {
+            name
+            for name in table.names
+            if is_narrow or role_of(name) not in (None, "other") or has_word(name, SCORE_WORDS)
+        }
         numbers = {name for name in likely - as_text if not _are_whole(table.head(name))}
         table.fetch([name for name in table.names if name in likely and name not in table.repeated], numbers)
 

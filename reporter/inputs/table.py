@@ -23,6 +23,12 @@ def refusal(where: str, what: str, remedy: str) -> ReporterError:
     return ReporterError(Problem(where, what, remedy))
 
 
+def refuse_width(shown: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        what = f"has {columns:,} columns, more than the limit of {MAX_COLUMNS:,}."
+        raise refusal(shown, what, "Write one case a row, and keep the columns that the report needs.")
+
+
 def column_names(header: Iterable[object]) -> list[str]:
     """Tidied, and with a name for each column that has none."""
     names = [tidy(str(name).replace("\ufeff", "")) for name in header]
@@ -45,13 +51,12 @@ class Table:
     sheet: str | None = None
     other_sheets: Sequence[str] = ()
     has_default_index: bool = False  # as pandas gives a frame that has none
+    rows: int | None = None  # where that is known without loading a column
     is_shared: bool = False
     _loaded: dict[str, Column] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if len(self.names) > MAX_COLUMNS:
-            what = f"has {len(self.names):,} columns, more than the limit of {MAX_COLUMNS:,}."
-            raise refusal(self.shown, what, "Write one case a row, and keep the columns that the report needs.")
+        refuse_width(self.shown, len(self.names))
 
     @cached_property
     def repeated(self) -> set[str]:
@@ -101,7 +106,7 @@ class Table:
 
     @cached_property
     def length(self) -> int:
-        return len(next(iter(self._loaded.values())) if self._loaded else self.column(self.names[0]))
+        return self.rows or len(next(iter(self._loaded.values())) if self._loaded else self.column(self.names[0]))
 
     def forget(self) -> None:
         self._loaded = {}

@@ -34,6 +34,8 @@ FOUND = {
     "a confidence": "truth,prediction_label,prediction_score\nyes,yes,0.9\nyes,no,0.6\nno,no,0.8\n",
     "a confidence name on a score": "truth,y_pred,confidence\nyes,yes,0.9\nyes,no,0.4\nno,no,0.2\n",
     "a list": 'truth,probs\nyes,"[0.1, 0.9]"\nyes,[0.6 0.4]\nno,"[np.float32(0.8), np.float32(0.2)]"\n',
+    "named after the truth in brackets": "Churn,Prediction (Churn),P (Churn=yes)\nyes,yes,0.9\nyes,no,0.4\nno,no,0.2\n",
+    "beside a decision in other words": "truth,prediction,score\nyes,stop,0.9\nyes,go,0.4\nno,go,0.2\n",
     "a list of one": "truth,score\nyes,[0.9]\nyes,[0.4]\nno,[0.2]\n",
     "logits": f"truth,logit_0,logit_1\nyes,-1,{np.log(9) - 1}\nyes,{np.log(6)},{np.log(4)}\nno,{np.log(4)},0\n",
     "nested JSON": "".join(
@@ -73,6 +75,8 @@ IN_DOUBT = {
         "{a: p0, b: p1, c: p2}",
     ),
     "which class is positive": ("y_true,score\n1,.9\n2,.2\n", "`positive: 1` or `positive: 2`"),
+    "a fold for a truth": ("fold,score\n0,.9\n1,.2\n0,.3\n", "true label"),
+    "lists of labels": ('y_true,y_pred\n"[1, 2]",[1]\n[2],[2]\n', "task: multilabel"),
     "a regression": ("y_true,y_pred\n1.5,1.4\n2.25,2.5\n3.1,3\n", "regression"),
     "a regression on whole numbers": ("y_true,y_pred\n" + "".join(f"{n},{n}\n" for n in range(50)), "regression"),
     "too many classes": ("y_true,y_pred\n" + "".join(f"{n},0\n" for n in range(MAX_CLASSES + 1)), "limit of 5,000"),

@@ -33,6 +33,9 @@ SAME = {
     "spaces before quotes": 'note, y_true, score\n"a", "1", 0.9\nb, 1, 0.4\nc, "0", 0.6\n"d, e", 0, 0.125\n',
     "line ends inside quotes": 'y_true,score,note\n1,0.9,"a\n1,0.2,b"\n1,0.4,5" nail\n0,0.6,\n0,0.125,\n',
     "percentages": "y_true,score\n1,90%\n1,40 %\n0,0.6\n0,12.5%\n",
+    "a percent sign in the header": "y_true,Score (%)\n1,90\n1,40\n0,60\n0,12.5\n",
+    "a document in a cell": f'y_true,score,text\n1,0.9,"{"word, " * 30_000}\n"\n1,0.4,\n0,0.6,\n0,0.125,\n',
+    "UTF-8 that would pass for Windows-1252": "y_true;score;€\n1;0,9 €;\n1;0,4;\n0;0,6;\n0;0,125;\n",
     "R's row names": '"y_true" "score"\n"1" 1 0.9\n"2" 1 0.4\n"3" 0 0.6\n"4" 0 0.125\n',
     "labels spelt many ways": "Y True , SCORE\nTrue,0.9\n1.0,0.4\n false ,0.6\n0,0.125\n",
     "labels that are also column names": "churn,xgb\ntrue,0.9\ntrue,0.4\nfalse,0.6\nfalse,0.125\n",
@@ -66,6 +69,8 @@ FAULTS = {
     "totals": ("y_true,y_pred\na,a\nb,b\nTotal,2\n", "m.csv:4: this looks like a row of totals"),
     "a column twice": ("y_true,score,score\n1,0.9,0.1\n", 'two columns called "score"'),
     "no header": ("cat,cat\ndog,cat\ncat,cat\n", "no header"),
+    "no header above numbers": ("1,1\n0,1\n0,0\n", "no header"),
+    "a percentage without its sign": ("y_true,score\n1,90%\n0,20\n", 'm.csv:3: column "score" holds "20" among'),
     "no rows": ("y_true,score\n,\n", "no rows"),
     "nothing": ("", "is empty"),
     "JSON that is cut short": (LINES[:-8], "m.csv:4: this is not valid JSON"),
@@ -106,6 +111,14 @@ def test_amounts_follow_the_files_own_marks(read, separator, score, amounts):
     rows = [("y_true", "score", "amount"), *(("1", score, amount) for amount in amounts)]
     dataset = read("\n".join(map(separator.join, rows)), costs={"false_negative": "amount"})
     assert dataset.cost_columns["amount"].tolist() == [1234, 1234567.5, -7.25]
+
+
+def test_a_single_column_may_have_decimal_commas(read):
+    assert read({"m.csv": "score\n0,9\n0,2\n", "truth.csv": "y\n1\n0\n"}).models[0].scores.tolist() == [0.9, 0.2]
+
+
+def test_a_single_column_may_have_row_names(read):
+    assert read({"m.csv": '"x"\n"2",0\n"1",1\n', "truth.csv": "id,y\n1,1\n2,0\n"}).truth.tolist() == [False, True]
 
 
 def test_bare_columns_of_numbers_need_no_header(read):

@@ -18,9 +18,9 @@ from reporter.dataset import Array
 from reporter.errors import ReporterError
 from reporter.inputs import arrow
 from reporter.inputs.arrow import Column
-from reporter.inputs.formats.header import SEPARATORS, Header, find_header, squeezed
+from reporter.inputs.formats.header import SEPARATORS, Header, find_header, split_rows, unpadded_rows
 from reporter.inputs.numbers import decimal_mark
-from reporter.inputs.table import HEAD_ROWS, INDEX, Table, column_names, refusal
+from reporter.inputs.table import HEAD_ROWS, INDEX, Table, column_names, refusal, refuse_width
 
 _HEAD_BYTES = 100_000
 _NOT_A_ROW = re.compile(r'[\s,;|"\x1a]*|```|#[^,;|\t]*')
@@ -30,6 +30,7 @@ _TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 def read_delimited(data: bytes, shown: str, wanted: Collection[str], separators: str = SEPARATORS) -> Table:
     """`data` is UTF-8, and `wanted` holds the keys of the column names in the config."""
     lines = _first_lines(data)
+    refuse_width(shown, 1 + max((line.count(each) for line in lines[:1] for each in separators), default=0))
     header = find_header(lines, wanted, separators)
     if header is None:
         what = "has no header line." if data.strip() else "is empty."
@@ -95,14 +96,8 @@ class _Text:
     def remove_padding(self) -> None:
         """Arrow takes each space for a field or a part of one, so the rows are written again without them."""
         separator = self.header.separator
-        lines = map(squeezed, _lines(self.data)) if separator == " " else _lines(self.data)
         clean = io.StringIO()
-        try:
-            csv.writer(clean, delimiter=separator).writerows(
-                csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            )
-        except csv.Error as error:
-            raise refusal(self.shown, f"cannot be read: {error}.", "Check its quotation marks.") from None
+        csv.writer(clean, delimiter=separator).writerows(row for _, row in unpadded_rows(_lines(self.data), separator))
         self.data = clean.getvalue().encode()
 
     def load(self, positions: list[int], numeric: Collection[int], mark: str) -> list[Column]:
@@ -133,7 +128,7 @@ class _Text:
             pa.BufferReader(pa.py_buffer(self.data)),
             pyarrow.csv.ReadOptions(
                 column_names=list(map(str, range(width))),
-                block_size=min(max(2**22, width * 2**15), 2**26),
+                block_size=2**26 if skip else min(max(2**22, width * 2**15), 2**26),  # must hold the longest row
                 use_threads=skip is None and len(self.data) > 2**22,
             ),
             pyarrow.csv.ParseOptions(
@@ -153,16 +148,14 @@ class _Text:
 
     def _records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each row with the number of its first line. Slow, and so for messages and doubtful files only."""
-        reader = csv.reader(_lines(self.data), delimiter=self.header.separator, strict=strict)
-        line = self.header.lines_before_rows + 1
+        line = first = self.header.lines_before_rows + 1
         try:
-            for cells in reader:
+            for last_line, cells in split_rows(_lines(self.data), self.header.separator, strict=strict):
                 yield line, cells
-                line = self.header.lines_before_rows + reader.line_num + 1
+                line = first + last_line
         except csv.Error:
-            if strict:
-                remedy = 'Close it. Inside a quoted field, write a quotation mark twice: "".'
-                raise refusal(f"{self.shown}:{line}", "a quotation mark is not closed.", remedy) from None
+            remedy = 'Close it. Inside a quoted field, write a quotation mark twice: "".'
+            raise refusal(f"{self.shown}:{line}", "a quotation mark is not closed.", remedy) from None
 
     def _shape_refusal(self) -> ReporterError:
         width, separator = len(self.header.cells), self.header.separator

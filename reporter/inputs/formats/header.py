@@ -3,12 +3,13 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from reporter.inputs.conventions import name_key, role_of
 
-SEPARATORS = ",\t;| "
+SEPARATORS = ",;\t| "
 _SEARCHED_ROWS = 50
 _DECIMAL = re.compile(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?%?", re.IGNORECASE)
 
@@ -26,11 +27,10 @@ class Header:
 def find_header(lines: list[str], wanted: Collection[str], separators: str = SEPARATORS) -> Header | None:
     """`wanted` holds the keys of the names in the config."""
     present = [separator for separator in separators if any(separator in line for line in lines)]
-    candidates = [
-        header
-        for separator in dict.fromkeys([*present, separators[0]])
-        for header in _candidates(lines, separator, wanted)
-    ]
+    # A single column shows no separator. Below a header, `0,9` in it is a number.
+    has_decimal_comma = any(line.startswith("0,") for line in lines) and "," not in lines[0]
+    unseen = separators[:2] if has_decimal_comma else ","
+    candidates = [header for each in dict.fromkeys([*present, *unseen]) for header in _candidates(lines, each, wanted)]
     return max(candidates, key=_merit, default=None)
 
 
@@ -52,6 +52,8 @@ def _candidates(lines: list[str], separator: str, wanted: Collection[str]) -> It
                 names = [f"column {number + 1}" for number in range(len(cells))]
                 yield Header(names, separator, line - 1, table, known=0, fits=True)
             continue
+        if all(map(_is_number, cells)) and not (rows and _holds_data(rows[0])):
+            continue  # classes as column names have scores below them
         known = {cell for cell in cells if role_of(cell) or name_key(cell) in wanted}
         # A line below others of its shape may be a row, whose labels happen to be words such as `true` or `target`.
         if above := [row for row in table[:position] if len(row) == len(cells) and all(row[1:]) and row[-1]]:
@@ -63,21 +65,31 @@ def _candidates(lines: list[str], separator: str, wanted: Collection[str]) -> It
             yield Header(cells, separator, line, rows, len(known), fits=len(cells) == width)
 
 
+def split_rows(lines: Iterable[str], separator: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of its last line."""
+    reader = csv.reader(lines, delimiter=separator, **dialect)
+    while True:
+        usual_limit = csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+        try:
+            cells = next(reader, None)
+        finally:
+            csv.field_size_limit(usual_limit)
+        if cells is None:
+            return
+        yield reader.line_num, cells
+
+
+def unpadded_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    return split_rows(lines, separator, skipinitialspace=True)
+
+
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the number of its last line."""
-    reader = csv.reader(map(squeezed, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells) and not cells[0].startswith(("```", "sep=")):
-                yield reader.line_num, cells
-    except csv.Error:
-        return  # a field too long to be one: this is not the separator
-
-
-def squeezed(line: str) -> str:
-    """A line whose fields are set apart by any white space."""
-    return line.strip().replace("\t", " ") + "\n"
+    for line, row in unpadded_rows(lines, separator):
+        cells = [cell.strip() for cell in row]
+        if any(cells) and not cells[0].startswith(("```", "sep=")):
+            yield line, cells
 
 
 def _holds_data(cells: list[str]) -> bool:
@@ -100,7 +112,7 @@ def _fitted(cells: list[str], rows: list[list[str]], width: int, separator: str,
     if len(cells) < width and not any(cell for row in rows for cell in row[len(cells) :]):
         return cells + [""] * (width - len(cells))
     # R leaves its row names without a header cell. Between commas, the surplus field may be half of a number.
-    has_row_names = next_line.startswith('"') or separator in "\t "
-    if len(cells) == width - 1 > 1 and has_row_names and len({row[0] for row in rows}) == len(rows):
+    has_row_names = next_line.startswith('"') or (separator in "\t " and len(cells) > 1)
+    if len(cells) == width - 1 and has_row_names and len({row[0] for row in rows}) == len(rows):
         return ["", *cells]
     return cells

@@ -33,6 +33,7 @@ def read_memory(data: Any, shown: str, bare_name: str, labels: list[str] | None)
         return f"{shown}, row {row + 1}"
 
     table = Table(shown, names, load, head, place, index=names[len(names) - index :], is_columnar=True)
+    table.rows = len(columns[0][1])
     table.has_default_index = table.index == [INDEX] and np.array_equal(by_name[INDEX], np.arange(len(data)))
     return table
 

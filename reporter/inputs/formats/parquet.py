@@ -47,6 +47,7 @@ def read_parquet(path: Path, shown: str) -> Table:
         place=lambda row: f"{shown}, row {row + 1}",
         index=[name for name in names if stored[name] in index],
         is_columnar=True,
+        rows=metadata.num_rows,
     )
 
 
