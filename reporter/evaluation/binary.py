@@ -43,7 +43,10 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
     blind = blind_policy(label, fit.outcome)
     samples = _samples(cases, output, fit.outcome, fit.expected_cost, None) | fit.ranking
     samples["saving"] = blind.saving_sample(fit.expected_cost)
-    samples |= {key: replace(samples[key], drift=drift) for key, drift in (fit.drifts or {}).items()}
+    if fit.tuning:
+        for declared in count_metrics(config.beta):
+            key = declared.key
+            samples[key] = fit.tuning.widened(declared, samples[key], decides=key == config.decide_by)
     figures, curve_index = _figures(fit, fit.trace, len(factors)) if fit.trace else ({}, [None] * len(factors))
     results = ModelResults(
         name=model.name,

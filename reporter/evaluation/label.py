@@ -13,12 +13,12 @@ from reporter.evaluation.evaluated import NO_SCORES
 from reporter.evaluation.policy import Policy
 from reporter.evaluation.scale import Scale
 from reporter.results import Threshold
-from reporter.stats.catalogue import count_metrics
 from reporter.stats.costs import Ledger, Prices
 from reporter.stats.counts import Array
 from reporter.stats.intervals import Sample
 from reporter.stats.sweep import Sweep, spread_cuts
 from reporter.stats.thresholds import first_least, plain
+from reporter.stats.tuning import Tuning
 
 NOTHING_FLAGGED = "no one is flagged"
 
@@ -125,8 +125,11 @@ class Fit:
     expected_cost: Sample
     ranking: measure.Samples
     trace: Trace | None = None
-    flattery: float = 0
-    drifts: dict[str, Array] | None = None  # of the deciding metric, as `Sample.drift`
+    tuning: Tuning | None = None  # where the threshold was chosen on these rows
+
+    @property
+    def flattery(self) -> float:
+        return self.tuning.flattery if self.tuning else 0
 
 
 @dataclass(frozen=True)
@@ -157,7 +160,10 @@ def fit_label(label: Label, policy: Policy, validation: Label | None = None, mis
     ranking = measure.ranking_samples(ranked.as_tested.counts, trace.as_tested.counts, label.cases)
     flagged = label.output.decided if choice is None else label.scores >= np.float64(choice.value)
     fit = replace(_at(label, flagged, _threshold(label.scale, policy, choice), ranking), trace=trace)
-    return _without_flattery(fit, trace, policy) if policy.source == "test" else fit
+    if policy.source != "test" or policy.rule is None:
+        return fit
+    tuning = Tuning.of(policy.rule, trace.draws, trace.unpaired)
+    return replace(fit, expected_cost=tuning.expected_cost(fit.expected_cost), tuning=tuning)
 
 
 def fit_decided(label: Label, wanted: measure.Wanted) -> Fit:
@@ -231,18 +237,3 @@ def _at(label: Label, flagged: Array | None, threshold: Threshold, ranking: meas
     assert flagged is not None
     outcome = measure.decisions(label.truth, flagged, label.prices, label.cases.resampler)
     return Fit(threshold, flagged, outcome, measure.label_cost(outcome, label.prices, label.cases), ranking)
-
-
-def _without_flattery(fit: Fit, trace: Trace, policy: Policy) -> Fit:
-    """Chooses the threshold again in every replicate, to learn what the choice gains by luck and how far it wanders."""
-    assert policy.rule is not None
-    config = trace.ranked.label.cases.config
-    chosen, cost = policy.rule.choose(trace.draws), trace.draws.cost_per_case
-    draws = cost[np.arange(len(cost)), chosen]
-    draws[0] = fit.expected_cost.value
-    luck = policy.rule.flattery(trace.unpaired)
-    at_chosen = trace.draws[0][chosen[1:]]
-    drifts = {m.key: m.formula(at_chosen.counts) for m in count_metrics(config.beta) if m.key == config.decide_by}
-    drifts |= {"cost_per_case": at_chosen.cost_per_case} if config.decide_by == "cost_per_case" else {}
-    expected_cost = replace(fit.expected_cost, draws=draws + luck, drift=at_chosen.cost_per_case)
-    return replace(fit, expected_cost=expected_cost, flattery=luck, drifts=drifts)

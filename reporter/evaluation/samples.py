@@ -55,7 +55,10 @@ def count_sample(declared: CountMetric, counts: Counts, cases: Cases, *, swapped
     if binomial and cases.mix is not None:
         # Only a share of one class, which restating leaves as it is, stays binomial.
         binomial = np.allclose(draws, formula(counts, None), equal_nan=True)
-    return Sample(draws, support, declared.span, binomial, grain=1 / max(float(np.max(support)), 1))
+    # Where the few errors happen to weigh little, their variance understates what heavier ones could do.
+    most_cases = support if declared.proportion and cases.weight is not None and cases.cluster is None else inf
+    grain = 1 / max(float(np.max(support)), 1)
+    return Sample(draws, support, declared.span, binomial, grain, most_cases=most_cases)
 
 
 def count_samples(counts: Counts, cases: Cases, wanted: Wanted = None, *, swapped: bool = False) -> Samples:

@@ -12,7 +12,7 @@ from reporter.evaluation.label import Fit
 from reporter.results import Cells, RatioRange, Sensitivity
 from reporter.stats.costs import Ledger
 from reporter.stats.counts import Array, ratio
-from reporter.stats.thresholds import least_cost_flattery
+from reporter.stats.tuning import least_cost_flattery
 
 REACH = 25  # how many times cheaper or dearer a miss is tried
 ROUND_STEPS = (1, 1.5, 2, 3, 4, 5, 7)

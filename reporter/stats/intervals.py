@@ -25,7 +25,8 @@ class Sample:
     binomial: bool = False  # a plain proportion of `support` cases
     grain: float = 0  # how far one more error would move it
     drift: Array | None = None  # the full sample's value at each replicate's own threshold
-    bias: float = 0  # how far noise alone may have pushed it up
+    bias: float = 0  # how far luck may have pushed it up, or down if negative
+    most_cases: Array | float = inf  # it is never surer than a proportion of this many
 
     @property
     def value(self) -> Array:
@@ -72,13 +73,13 @@ def wilson(share: Array, cases: Array | float, z: Array | float = Z) -> tuple[Ar
 def interval(sample: Sample) -> tuple[Array, Array]:
     """NaN where there is too little data."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        if sample.binomial:
-            return wilson(sample.value, sample.support)
         shape = _bounded if sample.span[1] < inf else _positive if sample.span[0] == 0 else _unbounded
-        low, high = shape(sample, student(Z, sample.freedom))
-        low = np.maximum(low - sample.bias, sample.span[0])
-        known = (sample.support >= FEWEST_CASES) & np.isfinite(low + high) & (low < high)
-    low, high = np.minimum(low, sample.value), np.maximum(high, sample.value)
+        low, high = (
+            wilson(sample.value, sample.support) if sample.binomial else shape(sample, student(Z, sample.freedom))
+        )
+        known = (sample.binomial | (sample.support >= FEWEST_CASES)) & np.isfinite(low + high) & (low < high)
+    low = np.maximum(np.minimum(low - max(sample.bias, 0), sample.value), sample.span[0])
+    high = np.minimum(np.maximum(high - min(sample.bias, 0), sample.value), sample.span[1])
     return np.where(known, low, np.nan), np.where(known, high, np.nan)
 
 
@@ -88,7 +89,8 @@ def _bounded(sample: Sample, t: Array) -> tuple[Array, Array]:
     share = np.clip((sample.value - bottom) / width, 0, 1)
     spread, error = share * (1 - share), sample.variance / width**2
     varies = (spread > 1e-12) & (error > 1e-24)
-    low, high = wilson(share, np.where(varies, spread / error, sample.support), np.where(varies, t, Z))
+    cases = np.where(varies, np.minimum(spread / error, sample.most_cases), sample.support)
+    low, high = wilson(share, cases, np.where(varies, t, Z))
     return bottom + width * low, bottom + width * high
 
 

@@ -1,4 +1,4 @@
-"""Rules that choose a threshold, the flattery of choosing it on the test rows, and how to print one."""
+"""Rules that choose a threshold, and how to print one."""
 
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
@@ -35,12 +35,6 @@ class Rule:
             return np.asarray(np.argmax(nearest, axis=-1))
         return first_least(np.where(nearest, -curve.counts.tp, np.inf))
 
-    def flattery(self, draws: Ledger) -> float:
-        """How much less a threshold chosen by this rule costs on its own rows than on new ones."""
-        if self.name == "least_cost":
-            return least_cost_flattery(draws.cost_per_case)
-        return _optimism(draws.cost_per_case, self.choose(draws))
-
     def shortfall(self, curve: Ledger) -> Array:
         """By how much each cut misses the target: 0 where it is met."""
         if self.target is None:
@@ -51,27 +45,6 @@ class Rule:
             metric = {"min_recall": RECALL, "min_precision": PRECISION, "min_specificity": SPECIFICITY}[self.name]
             gap = self.target - metric.formula(curve.counts)
         return np.where(gap < ROUNDING, 0, gap)
-
-
-def least_cost_flattery(cost: Array) -> float:
-    """By how much the least of these costs, (1 + replicates, cuts), understates what its threshold will cost.
-
-    Plain replicates cling to the full sample's lucky minimum and miss a good part of the flattery. So they are made as
-    noisy as samples a quarter the size, and the result is scaled back at the rate that it shrinks: size^(-2/3).
-    """
-    noisy = 2 * cost - cost[0]
-    return _optimism(noisy, first_least(noisy)) * float(4 ** (-2 / 3))
-
-
-def _optimism(cost: Array, chosen: Array) -> float:
-    """Efron's optimism: how much better a replicate's own threshold looks on it than on the full sample.
-
-    `cost` is (1 + replicates, cuts), and `chosen` each one's cut. The same gap at the full sample's threshold is 0
-    on average, so taking it off removes most of the simulation's noise and nothing else.
-    """
-    gap = cost[0, chosen] - cost[np.arange(len(cost)), chosen] - (cost[0, chosen[0]] - cost[:, chosen[0]])
-    gap = gap[1:][np.isfinite(gap[1:])]
-    return float(gap.mean()) if gap.size else 0.0
 
 
 def shortest_between(below: float, value: float) -> str:
