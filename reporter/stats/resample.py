@@ -140,7 +140,7 @@ class Resampler:
         if self.case_mass is not None:
             return np.asarray(mass[0] / self.case_mass)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.minimum(np.nan_to_num(mass[0] ** 2 / mass[1:].var(axis=0)), 1e15)
+            return np.asarray(np.nan_to_num(mass[0] ** 2 / mass[1:].var(axis=0)).clip(max=1e15))
 
     def _replicate(self, sums: Array, exact: Array | None) -> Array:
         draws = np.empty((1 + len(self.times_drawn), sums.shape[1]))
