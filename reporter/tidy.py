@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
+from reporter.render.text import harmless
 from reporter.results import Metrics, Results
 from reporter.stored import run_id
 
@@ -37,6 +38,7 @@ def _places(results: Results) -> Iterator[tuple[tuple[Cell, ...], Metrics]]:
 
 def _as_text(cell: Cell) -> Cell:
     """A leading quote stops a spreadsheet from running a name as a formula. A label such as -1 needs none."""
-    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) and not cell.removeprefix("-").isdecimal():
-        return f"'{cell}"
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    text = harmless(cell)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not text.removeprefix("-").isdecimal() else text

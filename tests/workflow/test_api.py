@@ -65,10 +65,11 @@ def test_the_tidy_table_holds_models_classes_and_slices(project):
 
 
 def test_a_spreadsheet_runs_no_name_as_a_formula(project):
-    names = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "-1", 'a,"b"']
+    names = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "-1", 'a,"b"', "a\x1b[2J"]
     report = reporter.compare(project.truth, dict.fromkeys(names, project.scores["new"]))
     with report.save("metrics.csv").open(encoding="utf-8", newline="") as file:
         written = list(dict.fromkeys(row["model"] for row in csv.DictReader(file)))
+    assert "\x1b" not in written.pop()
     assert written == ["'=1+1", "'+cmd", "'-2+3", "'@SUM(A1)", "-1", 'a,"b"']
 
 
