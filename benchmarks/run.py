@@ -1,7 +1,7 @@
 """Times whole runs beside the peers, and on many kinds of input at two sizes. Prints Markdown. Linux only.
 
 pip install ".[benchmark]"
-python benchmarks/run.py                       everything: an hour, 12 GB of memory
+python benchmarks/run.py                       everything, up to a hundred million rows
 python benchmarks/run.py races api             some parts
 python benchmarks/run.py wide --only classes   some rows
 python benchmarks/run.py --scale 0.01          a quick try

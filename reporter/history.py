@@ -1,5 +1,6 @@
 """The runs kept in a report folder, one results file each."""
 
+import json
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -105,11 +106,12 @@ def changes(run: Run, before: Run) -> list[str]:
 
 
 def _footing(run: Run) -> dict[str, object]:
+    costs = run.assumptions.model_dump_json(include={"costs", "unit", "cost_columns", "label_costs", "cost_matrix"})
     return {
         "task": run.task,
-        "test data": (run.dataset.fingerprint, run.dataset.rows),
+        "test data": (run.dataset.fingerprint, sorted(run.dataset.class_rows)),  # counts have no fingerprint
         "positive class": run.dataset.positive,
-        "costs": run.assumptions.model_dump(include={"costs", "unit", "cost_columns", "label_costs", "cost_matrix"}),
+        "costs": json.loads(costs, parse_float=lambda text: f"{float(text):.9g}"),  # a mean varies with row order
         "prevalence": run.assumptions.prevalence,
     }
 

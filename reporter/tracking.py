@@ -42,7 +42,8 @@ def downloaded(config: Config, progress: Callable[[str], None]) -> Iterator[Conf
             if _in_a_run(model.predictions):
                 with _explained(lambda cause: config.problem(("models", index), cause, _REMEDY)):
                     logged = client().get_run(_run_and_path(model.predictions)[0]).data.params
-                update["params"] = {**dict(sorted(logged.items())), **dict(model.params)}  # type: ignore[arg-type]
+                assert isinstance(model.params, dict)  # loading the config has read any file
+                update["params"] = dict(sorted(logged.items())) | model.params
             return model.model_copy(update=update)
 
         models = [local_model(model, index) for index, model in enumerate(config.models)]

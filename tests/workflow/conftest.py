@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -94,11 +95,11 @@ def root():
 
 
 @pytest.fixture
-def mlflow(project, monkeypatch):
+def mlflow(project):
     """Real MLflow on a store of its own, with its telemetry off."""
-    monkeypatch.setattr(os, "environ", os.environ.copy())  # MLflow notes its state there
-    os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", DO_NOT_TRACK="true")
-    module = pytest.importorskip("mlflow")
-    module.set_tracking_uri(f"sqlite:///{project.folder}/mlflow.db")
-    yield module
-    module.set_tracking_uri(None)
+    with mock.patch.dict(os.environ, MLFLOW_DISABLE_TELEMETRY="true", DO_NOT_TRACK="true"):
+        import mlflow
+
+        mlflow.set_tracking_uri(f"sqlite:///{project.folder}/mlflow.db")
+        yield mlflow
+        mlflow.set_tracking_uri(None)

@@ -89,6 +89,18 @@ def test_comparisons_of_different_files_share_no_folder():
     assert folders.for_files(["a.csv", "b.csv"], ["a", "b"]) == folders.for_files(["./b.csv", "a.csv"], ["b", "a"])
 
 
+def test_a_section_of_ones_own_reaches_build_and_render(project):
+    Path("house/sections").mkdir(parents=True)
+    Path("house/sections/sign_off.html.j2").write_text("<p>Signed for {{ results.verdict.best }}</p>")
+    project.build("html,json", report={"templates": "house", "sections": ["decision", "sign_off"]})
+    again = project.run(
+        "render", project.out / "results.json", "--templates", "house", "--out", ".", "--format", "html"
+    )
+    assert again.status == 0
+    assert Path("report.html").read_bytes() == (project.out / "report.html").read_bytes()
+    assert b"Signed for new" in Path("report.html").read_bytes()
+
+
 def test_open_shows_the_page(project, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", lambda address: opened.append(address) or True)

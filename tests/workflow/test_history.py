@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import reporter
@@ -56,6 +57,20 @@ def test_other_labels_on_the_same_ids_are_other_test_data(project):
     project.build("json")
     assert project.results()["history"][-1]["changed"] == ["test data"]
     assert "test data" in project.run("history", project.out).out.splitlines()[-1]
+
+
+def test_counts_of_other_cases_are_other_test_data(project):
+    for tp, fn, tn, fp in ((8, 2, 9, 1), (7, 3, 10, 0), (4, 1, 14, 1)):
+        project.build("json", models=[{"name": "m", "counts": {"tp": tp, "fn": fn, "tn": tn, "fp": fp}}])
+    assert [run["changed"] for run in project.results()["history"]] == [[], [], ["test data"]]
+
+
+def test_another_order_of_rows_is_no_change(project):
+    table = pd.read_csv("new.csv").assign(amount=lambda rows: 1 + 100 * rows["score"])
+    for seed in range(4):
+        table.sample(frac=1, random_state=seed).to_csv("new.csv", index=False)
+        project.build("json", models=["new.csv"], costs={"false_negative": {"column": "amount"}})
+    assert [run["changed"] for run in project.results()["history"]] == [[]] * 4
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"format_version": 1, "mod', b"[]", b"\xff\x00", b'{"format_version": 2}'])
