@@ -57,7 +57,7 @@ def plain(column: Column) -> Column:
     if pa.types.is_dictionary(kind):
         values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
         return plain(column.cast(pa.dictionary(kind.index_type, values)).cast(values))
-    if pa.types.is_struct(kind) and [field.name for field in kind] == ["type", "size", "indices", "values"]:
+    if pa.types.is_struct(kind) and {field.name for field in kind} == {"type", "size", "indices", "values"}:
         return pc.struct_field(column, "values")  # Spark's vector
     if pa.types.is_float16(kind):
         return column.cast(pa.float32())

@@ -93,6 +93,28 @@ class Gathering:
             self.finish(request, {})
         return truth
 
+    def read_output(self, request: Request, truth: Truth, classes: ClassNames) -> Output:
+        view = self.view(request)
+        table = view.table
+        free = self.free_columns(request, table)
+        own_truth = self.notes[request].read_as.get("truth") or self._own_truth(request, table, free, truth)
+        search = Search(view, [name for name in free if name != own_truth], classes, own_truth or truth.column)
+        given = configured_layout(table, request)
+        if own_truth in (given.score, given.prediction, given.confidence):
+            self._refuse_truth_as_output(own_truth, view, truth)
+            own_truth = None
+        elif own_truth and _is_submission(search, own_truth, given, truth):
+            given = Layout(prediction=own_truth) if search.kind(own_truth) == "label" else Layout(score=own_truth)
+            own_truth = None
+        if own_truth and view is not truth.view:
+            self._refuse_other_truth(view, own_truth, truth)
+        layout = given if self._is_wide(request) else search.layout(given)
+        if not layout.read_as():
+            layout = search.only_one_left()
+        output = read_output(request, view, layout, classes, self.config.classes, self.rows)
+        self.finish(request, ({"truth": own_truth} if own_truth else {}) | output.read_as())
+        return output
+
     def each_model(self, read: Callable[[Request], Output]) -> list[Output]:
         """One model's problems do not hide the next one's."""
         outputs: list[Output] = []
@@ -139,8 +161,8 @@ class Gathering:
         if self.extras.is_validation:
             free = self.free_columns(first, table)
             name = named_truth(table, first, free) or (table.find(known_name) if known_name else None)
-            others = [other for other in free if other != name] or configured_layout(table, first).configured
-            if name and (others or self.truth_file is None):
+            has_output = any(role_of(other) != "other" for other in free if other != name)
+            if name and (has_output or configured_layout(table, first).configured or self.truth_file is None):
                 return first, name
         for request in [self.truth_file] if self.truth_file else self.requests:
             table = self.shelf.open(request)
@@ -151,28 +173,6 @@ class Gathering:
         if request.columns.truth:
             table.required(request.columns.truth, "truth")
         return request, unnamed_truth(table, self.free_columns(request, table))
-
-    def read_output(self, request: Request, truth: Truth, classes: ClassNames) -> Output:
-        view = self.view(request)
-        table = view.table
-        free = self.free_columns(request, table)
-        own_truth = self.notes[request].read_as.get("truth") or self._own_truth(request, table, free, truth)
-        search = Search(view, [name for name in free if name != own_truth], classes, own_truth or truth.column)
-        given = configured_layout(table, request)
-        if own_truth in (given.score, given.prediction, given.confidence):
-            self._refuse_truth_as_output(own_truth, view, truth)
-            own_truth = None
-        elif own_truth and _is_submission(search, own_truth, given, truth):
-            given = Layout(prediction=own_truth) if search.kind(own_truth) == "label" else Layout(score=own_truth)
-            own_truth = None
-        if own_truth and view is not truth.view:
-            self._refuse_other_truth(view, own_truth, truth)
-        layout = given if self._is_wide(request) else search.layout(given)
-        if not layout.read_as():
-            layout = search.only_one_left()
-        output = read_output(request, view, layout, classes, self.config.classes, self.rows)
-        self.finish(request, ({"truth": own_truth} if own_truth else {}) | output.read_as())
-        return output
 
     def _own_truth(self, request: Request, table: Table, free: list[str], truth: Truth) -> str | None:
         same_name = table.find(truth.column)
@@ -209,4 +209,4 @@ def _is_submission(search: Search, name: str, given: Layout, truth: Truth) -> bo
     """Whether a column that is named like the truth holds the model's output, as in a competition's submission."""
     if search.view.table is truth.view.table or given.configured or role_of(name) == "truth":
         return False
-    return not search.free or search.kind(name) == "score"
+    return all(role_of(other) == "other" for other in search.free) or search.kind(name) == "score"

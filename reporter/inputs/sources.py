@@ -1,9 +1,6 @@
 """Opens what the config names, each source once, and hashes it meanwhile."""
 
-import glob
 import hashlib
-import os
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
 from concurrent.futures import Executor
@@ -13,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from reporter.config import Config, NamedFile
-from reporter.config.text import quoted, resolve, suggestion
+from reporter.config.text import quoted
 from reporter.dataset import Source
 from reporter.errors import ReporterError
 from reporter.inputs.arrow import Column
@@ -22,11 +19,9 @@ from reporter.inputs.formats.files import read_file
 from reporter.inputs.formats.memory import read_memory
 from reporter.inputs.formats.parts import stack, with_partition
 from reporter.inputs.keys import id_candidates
+from reporter.inputs.paths import files_of, paths_in, public_name
 from reporter.inputs.requests import Request, cost_columns
 from reporter.inputs.table import Table
-from reporter.labels import natural_order
-
-_DATA_FILE = re.compile(r".+\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zst|zip))?", re.I)
 
 
 @dataclass(frozen=True)
@@ -41,6 +36,8 @@ class Shelf:
 
     def __init__(self, config: Config, requests: Sequence[Request], pool: Executor, progress: Callable[[str], None]):
         self._config, self._requests, self._pool, self._progress = config, requests, pool, progress
+        self._paths = {request: paths_in(request.source, config.folder) for request in requests}
+        self._files = self._find_files()
         self._users = Counter(map(self._key, requests))
         self._tables: dict[Hashable, Table] = {}
         self._origins: dict[Hashable, _Origin] = {}
@@ -73,38 +70,30 @@ class Shelf:
         return Source(origin.path, request.role, model, rows, origin.digest(), read_as, origin.sheet)
 
     def _key(self, request: Request) -> Hashable:
-        return tuple(paths) if (paths := self._paths(request.source)) else id(request.source), request.sheet
+        return self._paths[request] or id(request.source), request.sheet
 
-    def _paths(self, source: object) -> list[str | NamedFile]:
-        """Empty for data in memory, which a list of labels is."""
-        if isinstance(source, str | NamedFile):
-            return [source]
-        if not isinstance(source, list | tuple) or not all(isinstance(each, str | NamedFile) for each in source):
-            return []
-        are_files = (
-            isinstance(each, NamedFile) or _DATA_FILE.fullmatch(each) or "*" in each or self._exists(each)
-            for each in source[:2]
-        )
-        return list(source) if all(are_files) and len(set(source)) * 2 >= len(source) else []
-
-    def _exists(self, typed: str) -> bool:
-        return bool(typed) and os.path.exists(resolve(typed, self._config.folder))  # noqa: PTH110 (never raises)
+    def _find_files(self) -> dict[Request, list[NamedFile]]:
+        """Before anything is read, so that every wrong path is reported at once."""
+        files, problems = {}, []
+        for request, paths in self._paths.items():
+            try:
+                files[request] = files_of(paths, self._config, request.keys)
+            except ReporterError as error:
+                problems.append(error.problems[0])
+        if problems:
+            raise ReporterError(*dict.fromkeys(problems))
+        return files
 
     def _open(self, request: Request, wanted: Collection[str]) -> Table:
-        paths = self._paths(request.source)
+        paths, files = self._paths[request], self._files[request]
         if not paths:
             return self._open_memory(request)
         shown = ", ".join(each if isinstance(each, str) else each.shown for each in paths)
         self._progress(f"Reading {shown}")
-        files = [file for each in paths for file in self._files(each, request)]
-        if len({file.path.resolve() for file in files}) < len(files):
-            raise ReporterError(self._config.problem(request.keys, "a file is listed twice.", "List each once."))
         hashing = self._pool.submit(_hash_files, [file.path for file in files])
         parts = [read_file(file.path, file.shown, wanted, request.sheet) for file in files]
-        if len(files) > len(paths):
-            parts = [with_partition(part) for part in parts]
-        table = parts[0] if len(parts) == 1 else stack(parts, shown)
-        public = ", ".join(self._public(each) if isinstance(each, str) else each.shown for each in paths)
+        table = parts[0] if len(parts) == 1 else stack(list(map(with_partition, parts)), shown)
+        public = ", ".join(public_name(each, self._config.folder) for each in paths)
         self._origins[self._key(request)] = _Origin(public, hashing.result, table.sheet)
         return table
 
@@ -128,35 +117,6 @@ class Shelf:
 
         self._origins[self._key(request)] = _Origin(f"({type(request.source).__name__} in memory)", digest, None)
         return replace(table, load=load)
-
-    def _files(self, typed: str | NamedFile, request: Request) -> list[NamedFile]:
-        if isinstance(typed, NamedFile):
-            path, shown = typed.path, typed.shown
-        else:
-            path, shown = resolve(typed, self._config.folder), typed
-        if os.path.isfile(path):  # noqa: PTH113 (never raises)
-            return [NamedFile(path, shown)]
-        if os.path.isdir(path):  # noqa: PTH112
-            files = [NamedFile(path / name, f"{shown.rstrip('/')}/{name}") for name in _parts_in(path)]
-        else:
-            pattern = str(resolve(shown, Path()))
-            names = glob.glob(pattern, root_dir=self._config.folder, recursive=True) if shown.isprintable() else []  # noqa: PTH207
-            files = [NamedFile(self._config.folder / name, name) for name in natural_order(names)]
-            files = [file for file in files if file.path.is_file()]
-        if not files:
-            raise ReporterError(self._config.problem(request.keys, *_not_found(path, shown)))
-        return files
-
-    def _public(self, typed: str) -> str:
-        """A path that gives away nothing of the machine."""
-        if not resolve(typed, Path()).is_absolute():
-            return typed.replace("\\", "/")
-        path, folder = resolve(typed, Path()), self._config.folder.absolute()
-        return (
-            path.relative_to(folder).as_posix()
-            if path.is_relative_to(folder) and folder.parent != folder
-            else path.name
-        )
 
     def _load_likely_columns(self, table: Table, named: list[str], requests: list[Request]) -> None:
         """Text is parsed row by row, so the columns that will be wanted are best loaded in one pass."""
@@ -183,27 +143,6 @@ def _text_columns(request: Request) -> list[str]:
 
 def _are_whole(cells: list[str]) -> bool:
     return all(cell.isdigit() for cell in cells)
-
-
-def _parts_in(folder: Path) -> list[str]:
-    """The Parquet parts of a folder. Spark keeps its notes in files that start with `_` or `.`."""
-    names = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    names = [name for name in names if not any(part.startswith(("_", ".")) for part in name.parts)]
-    parts = [name for name in names if name.suffix.lower() in (".parquet", ".pq") or name.name.startswith("part-")]
-    return natural_order(name.as_posix() for name in parts)
-
-
-def _not_found(path: Path, shown: str) -> tuple[str, str]:
-    if os.path.isdir(path):  # noqa: PTH112
-        return f"the folder {quoted(shown)} holds no Parquet parts.", "Name a file, or several as `folder/*.csv`."
-    if "://" in shown:
-        return "a URL is not fetched.", "Download the file, and give its path."
-    if not shown.isprintable():
-        return f"there is no file {quoted(shown)}.", "Write the path with forward slashes, or in single quotes."
-    beside = [os.path.basename(name) for name in glob.glob(f"{glob.escape(str(path.parent))}/*")]  # noqa: PTH119, PTH207
-    beside = sorted(filter(_DATA_FILE.fullmatch, beside))
-    remedy = f"Paths are relative to the config file. {suggestion(path.name, beside) if beside else ''}"
-    return f"there is no file {quoted(shown)}.", remedy.strip()
 
 
 def _hash_files(paths: list[Path]) -> str:

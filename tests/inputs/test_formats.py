@@ -182,6 +182,11 @@ def test_a_missing_file_suggests_its_neighbour(refused):
     assert 'Did you mean "test.csv"' in refused({"runs/test.csv": ""}, models=["runs\\tset.csv"])
 
 
+def test_every_wrong_path_is_reported_at_once(refused):
+    paths = ["a.csv", "x" * 5000, "a\0b", "https://example.org/m.csv", "."]
+    assert refused(models=dict(enumerate(paths))).count("config: ") == len(paths)
+
+
 def test_a_source_has_its_hash_and_no_absolute_path(read, tmp_path):
     text = "id,y_true,p1\n1,1,0.9\n2,0,0.2\n"
     (source,) = read({"runs/m.csv": text}, models=[tmp_path / "runs/m.csv"]).sources

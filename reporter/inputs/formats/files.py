@@ -56,7 +56,8 @@ def _as_utf8(data: bytes, shown: str) -> bytes:
         return data
     text = decode(data)
     if text is None or "\0" in text:
-        raise refusal(shown, "is neither text nor a format that can be read.", _FORMATS)
+        what = "is neither text nor a format that can be read: it holds null bytes or other binary data."
+        raise refusal(shown, what, _FORMATS)
     return text.encode()
 
 
