@@ -122,8 +122,9 @@ def _by_period(days: Array, codes: Array) -> Groups:
     known = ~np.isnat(days)
     dates = days[known]
     months = dates.astype("datetime64[M]")
-    mondays = dates - (dates.astype(np.int64) + 3) % 7
-    starts = {"day": dates, "week": mondays, "month": months, "quarter": months - months.astype(np.int64) % 3}
+    mondays = dates - ((dates.astype(np.int64) + 3) % 7).astype("timedelta64[D]")
+    quarters = months - (months.astype(np.int64) % 3).astype("timedelta64[M]")
+    starts = {"day": dates, "week": mondays, "month": months, "quarter": quarters}
     is_short = np.ptp(dates.astype(np.int64)) <= 7 * MAX_PERIODS
     fitting = (unit for unit in starts if len(np.unique(starts[unit])) <= MAX_PERIODS and (is_short or unit != "week"))
     unit = next(fitting, "year")

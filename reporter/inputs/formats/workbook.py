@@ -20,7 +20,7 @@ def read_workbook(data: bytes, shown: str, wanted: Collection[str], sheet: str |
         name = (visible or book.sheet_names)[0] if sheet is None else _named(sheet, book.sheet_names, shown)
         rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except (CalamineError, IndexError) as error:
-        remedy = "Save it again as .xlsx or CSV, without a password."
+        remedy = "Save the table alone as .xlsx or CSV, without a password."
         raise refusal(shown, f"cannot be read as a workbook: {error}.", remedy) from None
     text = io.StringIO()
     csv.writer(text).writerows([_spelt(cell) for cell in row] for row in rows)
