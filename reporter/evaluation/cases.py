@@ -17,7 +17,6 @@ from reporter.stats.resample import Resampler
 
 CELL_NAMES = ("true_positive", "false_positive", "false_negative", "true_negative")  # in the order of `Prices`
 MANY_CLASSES = 20
-SUM_TOLERANCE = 0.05  # by which rounded class probabilities may miss 1
 
 T = TypeVar("T")
 
@@ -159,8 +158,6 @@ class Output:
         elif model.score_type == "logit":
             probabilities = softmax(scores) if task == "multiclass" else sigmoid(scores.astype(float))
         if task == "multiclass" and probabilities is not None:
-            if np.abs(probabilities.sum(axis=1) - 1).max() > SUM_TOLERANCE:
-                return cls(scores, None, model.predicted)
             # A class's logit means something only beside the others of its row.
             scores = probabilities
         return cls(scores, probabilities, model.predicted)

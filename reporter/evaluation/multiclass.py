@@ -47,7 +47,7 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
     np.fill_diagonal(spent, 0)
     results = ModelResults(
         name=predictions.name,
-        kind="labels" if output.scores is None else "rank" if output.probabilities is None else predictions.score_type,
+        kind="labels" if output.scores is None else predictions.score_type,
         rows=cases.size,
         threshold=threshold,
         confusion=_stored(matrix),
