@@ -28,7 +28,9 @@ def other_costs(report: Report) -> str:
     if sensitivity:
         return _by_cost_ratio(report, sensitivity)
     return (
-        "Other costs might; only those given were tried." if given else "Real costs might: all errors count alike here."
+        "Other costs might change it; only those given were tried."
+        if given
+        else "Real costs might change it, as all errors count alike here."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import log
+from typing import Literal
 
 from reporter.results import Band, Estimate
 
@@ -23,7 +24,7 @@ class Axis:
     def position(self, value: float) -> float:
         """From 0 at the low end to 1 at the high end."""
         if self.log:
-            return log(value / self.low) / log(self.high / self.low) if value > 0 else -1
+            return -1 if value <= 0 else log(value / self.low) / log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
 
@@ -47,6 +48,7 @@ class Line:
     place: int | None = None  # the model's place in the ranking, by which the page's script finds it
     marks: Sequence[int] = ()  # the points that get a marker
     band: Band | None = None
+    steps: Literal["before", "after"] | None = None  # on which side of a point its value holds, if not a slope
 
 
 @dataclass(frozen=True)

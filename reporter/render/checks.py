@@ -1,11 +1,12 @@
 """Gates and findings, in words."""
 
+import re
 from dataclasses import dataclass
 
 from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import counted, listed, mid_sentence
-from reporter.results import Finding, GateResult
+from reporter.render.text import counted, listed, mid_sentence, sentences
+from reporter.results import GateResult
 
 GATES_SHOWN = 5
 
@@ -43,8 +44,12 @@ def gates_left_out(lines: list[GateLine], shown: int) -> str:
     return f"And {rest:,} more, of which {failed or 'none'} failed." if rest > 0 else ""
 
 
-def findings_by_level(report: Report) -> list[Finding]:
-    return sorted(report.results.findings, key=lambda finding: finding.level != "stop")
+def findings_of(report: Report, level: str) -> list[str]:
+    return [
+        sentences(finding.text, re.sub(r"`(\w+)`", r"“\1”", finding.advice))
+        for finding in report.results.findings
+        if finding.level == level
+    ]
 
 
 def _demand(report: Report, gate: GateResult) -> str:

@@ -1,6 +1,7 @@
 """Models as lines on shared axes."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from reporter.render.charts import Line
 from reporter.render.report import Report
@@ -9,6 +10,7 @@ from reporter.render.text import counted, mid_sentence
 from reporter.results import Curve, ModelResults
 from reporter.stats import catalogue
 
+FEW_POINTS = 25
 MOST_LINES = 10
 MOST_LINES_ON_SCREEN = 20
 
@@ -27,7 +29,13 @@ def curve_line(report: Report, model: ModelResults, curve: Curve, x: str, y: str
         report.places[model.name],
         marks=[] if curve.stated is None or look is None else [curve.stated],
         band=curve.bands.get(y) if banded and model is report.best else None,
+        steps=_steps(x) if len(curve.thresholds) < FEW_POINTS else None,
     )
+
+
+def _steps(x: str) -> Literal["before", "after"] | None:
+    """Between a few distinct scores, a slope would show precision and costs that no threshold gives."""
+    return "after" if x == "threshold" else "before" if x == "recall" else None
 
 
 def legend(report: Report, models: Sequence[ModelResults]) -> list[Cell]:

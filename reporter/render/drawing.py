@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.cbook import pts_to_poststep, pts_to_prestep
 from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
@@ -46,6 +47,7 @@ class Label:
 class Picture:
     svg: str
     labels: list[Label]
+    indent: float | None  # in em, where the ticks on the left need more than the usual room
 
 
 class Canvas:
@@ -70,7 +72,7 @@ class Canvas:
         return Label(text, side, round(left, 1), round(100 - bottom, 1))
 
     def line(self, x: Values, y: Values, colour: str, width: float, dashes: Sequence[float] | None = None) -> None:
-        self._draw(_simplified(self.points(x, y), tuple(self.corners.flat)), colour, width, dashes=dashes)
+        self._draw(_simplified(self.points(x, y), self.corners.ravel().tolist()), colour, width, dashes=dashes)
 
     def rule(self, x: Values, y: Values, colour: str, width: float) -> None:
         """A line of few points, which may leave the plot."""
@@ -116,7 +118,7 @@ class Canvas:
         pen.set_foreground(colour)
         pen.set_linewidth(width)
         pen.set_dashes(0, dashes)
-        rounded = Path(np.round(path.vertices, 1), path.codes)
+        rounded = Path(np.asarray(path.vertices).round(1), path.codes)
         rounded.should_simplify = False
         self._renderer.draw_path(pen, rounded, IdentityTransform(), fill)  # type: ignore[no-untyped-call]
 
@@ -166,7 +168,8 @@ def draw_chart(chart: Chart) -> Picture:
             with canvas.group(f"{chart.key}-{index}-mark-{line.place}"):
                 for mark in line.marks:
                     canvas.marker(line.x[mark], line.y[mark], line.look, 6 if len(line.marks) == 1 else 4.5)
-    return Picture(canvas.svg(), labels)
+    widest = max((len(label.text) for label in labels if label.side == "y"), default=0)
+    return Picture(canvas.svg(), labels, round(0.45 * widest, 1) if widest > 4 else None)
 
 
 def _frame(canvas: Canvas) -> list[Label]:
@@ -183,7 +186,7 @@ def _frame(canvas: Canvas) -> list[Label]:
 
 
 def _reference_labels(canvas: Canvas, chart: Chart) -> Iterator[Label]:
-    taken = [canvas.points(line.x, line.y) for line in chart.lines if line.look is not None]
+    taken = [canvas.points(*_drawn(line, line.y)) for line in chart.lines if line.look is not None]
     for bars in chart.bars:
         x, y = _outline(bars)
         taken += [canvas.points(x, np.multiply(y, part).tolist()) for part in (1, 0.6, 0.2)]
@@ -196,12 +199,22 @@ def _reference_labels(canvas: Canvas, chart: Chart) -> Iterator[Label]:
 
 
 def _curve(canvas: Canvas, line: Line) -> None:
+    x, y = _drawn(line, line.y)
     if line.band:
-        canvas.area([*line.x, *line.x[::-1]], [*line.band.low, *line.band.high[::-1]], _colour(line.look), 0.14)
+        (_, low), (_, high) = _drawn(line, line.band.low), _drawn(line, line.band.high)
+        canvas.area([*x, *x[::-1]], [*low, *high[::-1]], _colour(line.look), 0.14)
     if line.look is None:
-        canvas.line(line.x, line.y, GREY, 0.6)
+        canvas.line(x, y, GREY, 0.6)
     else:
-        canvas.line(line.x, line.y, COLOURS[line.look], 1.2, DASHES[line.look])
+        canvas.line(x, y, COLOURS[line.look], 1.2, DASHES[line.look])
+
+
+def _drawn(line: Line, y: Values) -> tuple[Values, Values]:
+    if line.steps is None:
+        return line.x, y
+    to_steps = pts_to_prestep if line.steps == "before" else pts_to_poststep
+    stepped = to_steps(np.array(line.x, dtype=float), np.array(y, dtype=float))
+    return stepped[0].tolist(), stepped[1].tolist()
 
 
 def _outline(bars: Bars) -> tuple[list[float], list[float]]:

@@ -68,8 +68,5 @@ def _gates(report: Report) -> list[str]:
 
 
 def _findings(report: Report) -> list[str]:
-    findings = checks.findings_by_level(report)[: summary.FINDINGS_SHOWN]
-    if not findings:
-        return []
-    items = (_item(finding.level.capitalize(), sentences(finding.text, finding.advice)) for finding in findings)
-    return ["**Findings.**", "\n".join(items), summary.findings_left_out(report)]
+    lines = summary.finding_lines(report)
+    return ["**Findings.**", "\n".join(_item(*line) for line in lines)] if lines else []

@@ -9,6 +9,7 @@ from reporter.render import numbers
 from reporter.render.text import without_middle
 from reporter.results import ModelResults, Results
 from reporter.stats import catalogue
+from reporter.stats.metrics import CountMetric
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b5609b", "#c98a00", "#3aa0d8")  # after Okabe and Ito
 LEADERS = 4  # in colour, with the baseline, where there are more models than colours
@@ -79,11 +80,15 @@ class Report:
         if self.results.style.metrics is not None:
             return self.present(self.results.style.metrics)
         usual = dict.fromkeys([self.results.verdict.metric, *catalogue.MAIN_METRICS[self.results.task]])
-        return [key for key in usual if self._values(key)]
+        return [key for key in usual if self.applies(key)]
 
     @cached_property
     def all_metrics(self) -> list[str]:
         return sorted({key for model in self.ranked for key in model.metrics}, key=catalogue.display_order)
+
+    def applies(self, key: str) -> bool:
+        """False for a metric of scores or probabilities where no model gives any."""
+        return bool(self._values(key)) or (key in self.all_metrics and isinstance(catalogue.metric(key), CountMetric))
 
     def present(self, keys: Iterable[str]) -> list[str]:
         return [key for key in keys if key in self.all_metrics]

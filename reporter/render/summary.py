@@ -1,5 +1,6 @@
 """The short table that the summary and the terminal share."""
 
+from reporter.render.checks import findings_of
 from reporter.render.report import Report
 from reporter.render.tables import Cell, model_cell, threshold_cell
 from reporter.render.text import counted
@@ -29,6 +30,8 @@ def models_left_out(report: Report) -> str:
     return f"The report has {counted(rest, 'more model')}." if rest else ""
 
 
-def findings_left_out(report: Report) -> str:
-    rest = len(report.results.findings) - FINDINGS_SHOWN
-    return f"The report has {counted(rest, 'more finding')}." if rest > 0 else ""
+def finding_lines(report: Report) -> list[tuple[str, str]]:
+    """Each with its label, and those that should stop the reader first."""
+    lines = [(level.capitalize(), text) for level in ("stop", "note") for text in findings_of(report, level)]
+    rest = len(lines) - FINDINGS_SHOWN
+    return lines[:FINDINGS_SHOWN] + [("Note", f"The report has {counted(rest, 'more finding')}.")] * (rest > 0)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 from reporter.render import numbers
 from reporter.render.charts import Strip
@@ -15,6 +16,8 @@ from reporter.stats import catalogue
 CLEAR_LEAD = "✓\u00a0"
 LONG_NAME = 30
 MOST_COLUMNS = 6
+MOST_METRICS_ACROSS = 9
+LETTERS_ACROSS = 76  # that the models' columns hold between them
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,7 @@ def reasons(rows: Iterable[Sequence[Cell]]) -> list[str]:
     titles: dict[str, dict[str, None]] = defaultdict(dict)
     for title, why in (cell.missing for row in rows for cell in row if cell.missing):
         titles[why][title] = None
-    return [f"{listed(list(titled), 6)}: {why}." for why, titled in titles.items()]
+    return [f"{listed(list(titled), 8)}: {why}." for why, titled in titles.items()]
 
 
 def estimate_cell(report: Report, key: str, estimate: Estimate | None) -> Cell:
@@ -110,11 +113,22 @@ def shade(cost: float, dearest: float) -> str:
     return f"cost{min(int(4 * cost / dearest) + 1, 4)}"
 
 
-def by_metric_and_model(name: str, models: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> Table:
+def by_metric_and_model(name: str, models: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> list[Table]:
     """Models as columns while they fit, and as rows otherwise. Each of `rows` starts with its metric."""
     longest = max(len(model.text) for model in models)
-    if len(models) <= MOST_COLUMNS and longest <= min(LONG_NAME, 100 // len(models)):
-        return Table(name, [Cell("Metric"), *models], rows, widths=[max(27, 70 - 12 * len(models))])
-    head = [Cell("Model"), *(replace(row[0], small="") for row in rows)]
-    turned = list(zip(models, *(row[1:] for row in rows), strict=True))
-    return Table(name, head, turned, widths=[24 if longest > LONG_NAME else 17], style="dense", sortable=True)
+    longest_word = max(len(word) for model in models for word in model.text.split() or [""])
+    if len(models) <= MOST_COLUMNS and longest <= LONG_NAME and (longest_word + 3) * len(models) <= LETTERS_ACROSS:
+        widths = [max(27, 70 - 12 * len(models))]
+        return [Table(name, [Cell("Metric"), *models], rows, widths, style="single" * (len(models) == 1))]
+    per_table = ceil(len(rows) / ceil(len(rows) / MOST_METRICS_ACROSS))
+    return [
+        Table(
+            name,
+            [Cell("Model"), *(replace(row[0], small="") for row in part)],
+            list(zip(models, *(row[1:] for row in part), strict=True)),
+            widths=[24 if longest > 18 else 17],
+            style="dense",
+            sortable=True,
+        )
+        for part in (rows[start : start + per_table] for start in range(0, len(rows), per_table))
+    ]

@@ -8,7 +8,7 @@ from reporter.render import checks, summary
 from reporter.render.changes import since_last_run
 from reporter.render.report import Report
 from reporter.render.tables import CLEAR_LEAD
-from reporter.render.text import harmless, sentences
+from reporter.render.text import harmless
 from reporter.render.verdict import decide
 from reporter.results import Results
 
@@ -18,7 +18,6 @@ GAP = "  "
 def render_terminal(results: Results, width: int = 100) -> str:
     report = Report(results)
     decision, gates = decide(report), checks.gate_lines(report)
-    findings = checks.findings_by_level(report)[: summary.FINDINGS_SHOWN]
 
     def wrapped(*paragraphs: str) -> str:
         wrapper = textwrap.TextWrapper(width, subsequent_indent=GAP, break_long_words=False, break_on_hyphens=False)
@@ -33,10 +32,7 @@ def render_terminal(results: Results, width: int = 100) -> str:
             *(f"{line.status}: {line.text}" for line in gates[: checks.GATES_SHOWN]),
             checks.gates_left_out(gates, checks.GATES_SHOWN),
         ),
-        wrapped(
-            *(sentences(f"{finding.level.capitalize()}:", finding.text, finding.advice) for finding in findings),
-            summary.findings_left_out(report),
-        ),
+        wrapped(*(f"{label}: {text}" for label, text in summary.finding_lines(report))),
     ]
     return "\n\n".join(filter(None, blocks))
 

@@ -39,7 +39,7 @@ def shortened(text: str, length: int) -> str:
 
 
 def without_middle(text: str, length: int) -> str:
-    half = length // 2 - 2
+    half = length // 3
     return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
 
 

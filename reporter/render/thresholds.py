@@ -50,7 +50,7 @@ def how_to_use(report: Report) -> str:
             forced, _WITHOUT_A_NUMBER[threshold.source][1].format(name="it" if forced else name), _by_label(report)
         )
     if threshold.text is None:
-        return sentences(forced, f"Flag no one: no threshold comes nearer to {_aim(threshold)}.")
+        return sentences(forced, f"Flag no one: for {_aim(threshold)}, no threshold does better.")
     positive = quoted(report.results.dataset.positive or "positive")
     side = "or less" if threshold.lower_is_positive else "or more"
     rule = f"Flag a case as {positive} when its score is {threshold.text} {side}."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reporter.render import numbers
 from reporter.render.caveats import what_would_change
 from reporter.render.certainty import how_sure, interval, tied_names
+from reporter.render.checks import findings_of
 from reporter.render.report import Report
 from reporter.render.setting import no_model_policy
 from reporter.render.text import listed, mid_sentence, quoted, sentences
@@ -28,7 +29,7 @@ def decide(report: Report) -> Decision:
         "What would change it": what_would_change(report),
     }
     objection = _objection(report.results)
-    settled = not objection and not report.results.verdict.tied_with
+    settled = not (objection or report.results.verdict.tied_with or findings_of(report, "stop"))
     return Decision(_headline(report, objection), {key: text for key, text in answers.items() if text}, settled)
 
 
@@ -78,7 +79,8 @@ def _expected_cost(report: Report) -> str:
     policy = no_model_policy(no_model)
     if no_model.share and no_model.share > 0:
         without = report.money(report.value("expected_cost", no_model.cost))
-        against = f"That is {numbers.percent(no_model.share)} less than with no model ({without}, by {policy})."
+        less = "less" if report.results.assumptions.costs_given else "fewer"
+        against = f"That is {numbers.percent(no_model.share)} {less} than with no model ({without}, by {policy})."
     else:
         against = f"With no model, {policy} gives {_per_case(report, no_model.cost)}."
     return f"{expected[0].upper()}{expected[1:]}. {against}"
@@ -105,8 +107,8 @@ def _in_practice(report: Report) -> str:
         return "It flags every case."
     if recall is None:
         return f"No case is {positive}, so every flag is a false alarm."
-    found, right = numbers.percent(recall), numbers.percent(precision)
-    return f"It finds {found} of {positive} cases, and {right} of its flags are right."
+    found, hits = numbers.percent(recall), numbers.percent(precision)
+    return f"It finds {found} of {positive} cases, and {hits} of its flags are right."
 
 
 def _gates(report: Report) -> str:

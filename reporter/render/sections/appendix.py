@@ -6,7 +6,7 @@ from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.sections.errors import confusion_entries
-from reporter.render.tables import MOST_COLUMNS, Cell, Table, metric_cell, model_cell, name_cell
+from reporter.render.tables import MOST_COLUMNS, Cell, Table, metric_cell, model_cell, name_cell, reasons
 from reporter.render.text import quoted, sentences
 from reporter.results import Cells
 from reporter.stats import catalogue
@@ -34,19 +34,23 @@ def metrics(report: Report) -> Section | None:
     shown = report.main_metrics if sections is None or "side_by_side" in sections else []
     keys = [key for key in report.all_metrics if key not in shown and not _repeats_expected_cost(report, key)]
     head = [Cell("Metric"), *(name_cell(report, model.name) for model in models)]
-    rows = [
-        [metric_cell(report, key), *(model_cell(report, model, key) for model in models)]
+    rows = {
+        key: [metric_cell(report, key), *(model_cell(report, model, key) for model in models)]
         for key in keys
         if catalogue.split_key(key)[1] is None
-    ]
+    }
+    absent = reasons(rows.pop(key) for key in list(rows) if not report.applies(key))
     style = "inline small" if len(models) <= 4 else "dense"
-    widths = [max(24, 58 - 10 * len(models))] * (len(models) <= MOST_COLUMNS)
-    table = Table("Further metrics", head, rows, widths, report.left_out(len(models)), style)
+    widths = [max(21, 58 - 10 * len(models))] * (len(models) <= MOST_COLUMNS)
+    caption = sentences(report.left_out(len(models)), *absent)
+    table = Table("Further metrics", head, list(rows.values()), widths, caption, style)
     return Section("Further metrics", {"table": table, "averages": _averages(report)}) if keys else None
 
 
 def _averages(report: Report) -> Table | None:
-    bases = dict.fromkeys(base for base, average in map(catalogue.split_key, report.all_metrics) if average)
+    bases = dict.fromkeys(
+        base for base, average in map(catalogue.split_key, filter(report.applies, report.all_metrics)) if average
+    )
     if not bases:
         return None
     models = report.detailed if report.screen or len(report.ranked) <= 3 else report.leading(2)
@@ -69,9 +73,16 @@ def _repeats_expected_cost(report: Report, key: str) -> bool:
 
 
 def glossary(report: Report) -> Section:
-    bases = dict.fromkeys(catalogue.split_key(key)[0] for key in report.all_metrics)
+    shown = report.main_metrics
+    bases = dict.fromkeys(
+        catalogue.split_key(key)[0] for key in report.all_metrics if key in shown or report.applies(key)
+    )
     example, counts = _example(report)
-    rows = [[Cell(title, anchor=key), Cell(meaning, style="words")] for key, (title, meaning) in TERMS.items()]
+    rows = [
+        [Cell(title, anchor=key), Cell(meaning, style="words")]
+        for key, (title, meaning) in TERMS.items()
+        if key != "threshold" or report.results.task != "multiclass"
+    ]
     rows += [
         [
             Cell(report.title(key), anchor=key),

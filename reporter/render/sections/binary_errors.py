@@ -32,7 +32,7 @@ def weights_note(report: Report) -> str:
 def binary_errors(report: Report) -> dict[str, object]:
     models = report.detailed
     dearest = max(cost for model in models if model.spent for _, cost in model.spent)
-    restated = "The cells show the test cases; the cost per case is at the assumed prevalence."
+    restated = "Counts and rates are those of the test cases; the cost per case is at the assumed prevalence."
     return {
         "intro": sentences(
             "Rows are the truth, and darker cells cost more. A false alarm is a type I error, a miss a type II error.",

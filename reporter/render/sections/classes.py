@@ -9,10 +9,11 @@ from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, count_cell, estimate_cell, gap_cell, metric_cell
 from reporter.render.text import mid_sentence, without_middle
-from reporter.results import ClassGap
+from reporter.results import ClassGap, ModelResults
 
 METRICS = ("recall", "precision", "specificity", "f1", "roc_auc", "average_precision")
 EVERY_CLASS_UP_TO = 30
+ROWS_ON_PAPER = 18
 GAPS_SHOWN = 6
 
 
@@ -27,7 +28,7 @@ def classes(report: Report) -> Section | None:
     return Section(
         f"{_noun(report).capitalize()} by {_noun(report)}",
         {
-            "table": _table(report),
+            "tables": [_table(report, model) for model in _tabulated(report)],
             "gaps": _gaps(report),
             "legend": legend(report, drawn),
             "roc": [replace(_roc(report, name), key=f"roc{at}", size=size) for at, name in enumerate(names)],
@@ -44,23 +45,29 @@ def _noun(report: Report) -> str:
     return "class" if report.results.task == "multiclass" else "label"
 
 
-def _table(report: Report) -> Table:
-    data, best = report.results.dataset, report.best
+def _tabulated(report: Report) -> list[ModelResults]:
+    """On paper, the best model alone unless the tables are short."""
+    short = len(report.results.dataset.classes) * len(report.featured) <= ROWS_ON_PAPER
+    return report.featured if report.screen or short else [report.best]
+
+
+def _table(report: Report, model: ModelResults) -> Table:
+    data = report.results.dataset
     cases = dict(zip(data.classes, data.class_rows, strict=True))
     names = data.classes if len(data.classes) <= EVERY_CLASS_UP_TO else report.results.notable_classes
-    names = [name for name in names if name in best.classes]
-    keys = [key for key in METRICS if any(key in best.classes[name] for name in names)]
+    names = [name for name in names if name in model.classes]
+    keys = [key for key in METRICS if any(key in model.classes[name] for name in names)]
     rows = [
         [
             Cell(name),
             count_cell(cases[name]),
-            *(estimate_cell(report, key, best.classes[name].get(key)) for key in keys),
+            *(estimate_cell(report, key, model.classes[name].get(key)) for key in keys),
         ]
         for name in names
     ]
     head = [Cell(_noun(report).capitalize()), Cell("Cases"), *(metric_cell(report, key) for key in keys)]
     some = f"The {len(names)} of {len(cases):,} whose errors cost most; results.json has them all."
-    title = f"How {report.short(best.name)} does on each {_noun(report)}"
+    title = f"How {report.short(model.name)} does on each {_noun(report)}"
     return Table(title, head, rows, (20, 8), some if len(names) < len(cases) else "", "dense", sortable=True)
 
 

@@ -1,18 +1,19 @@
 """Page one."""
 
 from dataclasses import replace
+from operator import sub
 
 from reporter.render import checks, numbers
 from reporter.render.caveats import other_costs
 from reporter.render.changes import since_last_run
-from reporter.render.charts import WIDTHS, Axis, Chart, Line, Strip, axis_over, strip_axis, upright
+from reporter.render.charts import WIDTHS, Axis, Chart, Line, Strip, Values, axis_over, strip_axis, upright
 from reporter.render.curves import drawn_models
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, by_metric_and_model, metric_cell, model_cell, name_cell, threshold_cell
 from reporter.render.text import sentences
 from reporter.render.verdict import decide
-from reporter.results import Estimate, ModelResults
+from reporter.results import Estimate, ModelResults, Sensitivity
 from reporter.stats import catalogue
 
 STANDINGS_SHOWN = 6
@@ -25,7 +26,7 @@ def decision(report: Report) -> Section:
         "The decision",
         {
             "decision": decide(report),
-            "stops": [finding for finding in report.results.findings if finding.level == "stop"],
+            "stops": checks.findings_of(report, "stop"),
             "gates": lines[: checks.GATES_SHOWN],
             "more_gates": checks.gates_left_out(lines, checks.GATES_SHOWN),
             "changes": since_last_run(report),
@@ -41,28 +42,31 @@ def side_by_side(report: Report) -> Section | None:
     models, verdict = report.ranked, report.results.verdict
 
     def name(model: ModelResults) -> Cell:
-        roles = {"baseline": model.name == report.results.assumptions.baseline, "tied": model.name in verdict.tied_with}
-        small = ", ".join(role for role, holds in roles.items() if holds).replace("tied", "tied with the best")
-        return replace(name_cell(report, model.name), text=model.name, small=small)
+        roles = ["baseline"] * (model.name == report.results.assumptions.baseline)
+        roles += ["tied with the best"] * (model.name in verdict.tied_with)
+        return replace(name_cell(report, model.name), text=model.name, small=", ".join(roles))
 
-    def cell(model: ModelResults, key: str) -> Cell:
-        full = model_cell(report, model, key)
-        return full if report.screen or model.name in report.looks or key == verdict.metric else replace(full, small="")
+    def fitted(model: ModelResults, cell: Cell, key: str = "") -> Cell:
+        """On paper, the models without a colour get small figures only where the verdict rests on them."""
+        return cell if report.screen or model.name in report.looks or key == verdict.metric else replace(cell, small="")
 
     rows = [
-        [metric_cell(report, key, hint=True), *(cell(model, key) for model in models)] for key in report.main_metrics
+        [metric_cell(report, key, hint=True), *(fitted(model, model_cell(report, model, key), key) for model in models)]
+        for key in report.main_metrics
     ]
     if report.results.task == "binary":
         title = Cell("Threshold", "the score that raises a flag", metric="threshold")
-        rows.insert(0, [title, *(threshold_cell(model.threshold) for model in models)])
+        rows.insert(0, [title, *(fitted(model, threshold_cell(model.threshold)) for model in models)])
     marks = "Bold is best; ✓ is clearly ahead of all others." if len(models) > 1 else ""
-    caption = sentences("Small figures are 95% intervals, where the true value probably lies.", marks)
-    table = by_metric_and_model("Main metrics", [name(model) for model in models], rows)
-    return Section("Side by side" if len(models) > 1 else "At a glance", {"table": replace(table, caption=caption)})
+    elided = "" if report.screen or len(models) == len(report.looks) else "The web page has them for every model."
+    caption = sentences("Small figures are 95% intervals, where the true value probably lies.", elided, marks)
+    tables = by_metric_and_model("Main metrics", [name(model) for model in models], rows)
+    tables[-1] = replace(tables[-1], caption=caption)
+    return Section("Side by side" if len(models) > 1 else "At a glance", {"tables": tables})
 
 
 def findings(report: Report) -> Section | None:
-    notes = [finding for finding in report.results.findings if finding.level == "note"]
+    notes = checks.findings_of(report, "note")
     return Section("Worth knowing", {"findings": notes}) if notes else None
 
 
@@ -84,6 +88,7 @@ def _standings(report: Report, *, narrow: bool) -> Table:
         [name, Cell(strip=replace(scale, estimates=[(estimate, name.look)])), Cell(report.value(key, estimate.value))]
         for name, estimate in entries
     ]
+    values = 5 + 2 * max(len(row[-1].text) for row in rows)  # the width of their column
     better = str(catalogue.metric(key).better).capitalize()
     overlap = (
         ". A lead can be clear even where they overlap, as models are compared case by case"
@@ -94,7 +99,7 @@ def _standings(report: Report, *, narrow: bool) -> Table:
         report.title_and_unit(key),
         [Cell("Model"), Cell(strip=scale), Cell("Value")],
         rows,
-        widths=(40, 45) if narrow else (30, 58),
+        widths=(40, 60 - values) if narrow else (30, 70 - values / 2),
         caption=f"{better} is better. Bars are 95% intervals{overlap}.",
         style="forest roomy" if narrow and len(rows) <= 4 else "forest",
     )
@@ -104,29 +109,37 @@ def _sensitivity(report: Report) -> Chart | None:
     sensitivity = report.results.sensitivity
     if sensitivity is None:
         return None
-    names = [model.name for model in drawn_models(report) if model.name in sensitivity.saving]
-    savings = [saving for name in names if name in report.looks for saving in sensitivity.saving[name]]
-    if not any(savings):
-        return None
-    x = Axis("Cost of a miss ÷ cost of a false alarm", sensitivity.ratios[0], sensitivity.ratios[-1], log=True)
-    # A fixed threshold loses without limit at far-off costs, which would flatten all the rest.
-    shown = [max(saving, -0.15) for saving in savings if saving is not None]
-    y = axis_over("Saving over no model", [0, 0.1, *shown], percent=True)
+    savings, y = _savings(report, sensitivity)
     own = sensitivity.ratios[sensitivity.own]
-    label = "your costs" if report.results.assumptions.costs_given else "equal costs"
+    reading = "The highest line costs least" if len(savings) > 1 else "Higher is better"
     return Chart(
         "costs",
         "If the costs were different",
-        x,
+        Axis("Cost of a miss ÷ cost of a false alarm", sensitivity.ratios[0], sensitivity.ratios[-1], log=True),
         y,
         finding=other_costs(report) or "What each model saves as the cost of a miss changes.",
-        caption=f"{'The highest line costs least' if len(names) > 1 else 'Higher is better'}. "
-        f"The ratio now is {numbers.number(own)}.",
+        caption=f"{reading}. The ratio now is {numbers.number(own)}.",
         lines=[
-            Line(sensitivity.ratios, sensitivity.saving[name], report.looks.get(name), report.places[name], marks)
-            for name in names
+            Line(sensitivity.ratios, saved, report.looks.get(name), report.places[name], marks)
+            for name, saved in savings.items()
             for marks in [[sensitivity.own] if name in report.looks else []]
         ],
-        references=[upright(label, own, y)],
+        references=[upright("your costs" if report.results.assumptions.costs_given else "equal costs", own, y)],
         size=(WIDTHS[2], 90),
     )
+
+
+def _savings(report: Report, sensitivity: Sensitivity) -> tuple[dict[str, Values], Axis]:
+    """As shares of the cost without a model, unless gains make a share meaningless."""
+    names = [model.name for model in drawn_models(report)]
+    savings: dict[str, Values] = {name: sensitivity.saving[name] for name in names}
+    as_shares = all(share is not None and share <= 1 for shares in savings.values() for share in shares)
+    if not as_shares:
+        without = sensitivity.no_model
+        savings = {name: list(map(sub, without, sensitivity.expected_cost[name])) for name in names}
+    shown = [saving or 0 for name in report.looks for saving in savings[name]]
+    top = max(*shown, 0.1 if as_shares else 0)
+    # A fixed threshold loses without limit at far-off costs, which would flatten all the rest.
+    bottom = max(min(*shown, 0), -0.15 if as_shares else -top / 4)
+    title = "Saving over no model" if as_shares else report.title_and_unit("saving")
+    return savings, axis_over(title, [bottom, top], percent=as_shares)

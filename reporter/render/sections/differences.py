@@ -45,7 +45,8 @@ def _from_the_best(report: Report, comparison: Comparison) -> Comparison:
 
 
 def _estimate(gap: Comparison) -> Estimate:
-    return Estimate(value=gap.value, low=gap.low, high=gap.high, reason=gap.reason)
+    reason = "one of the two models has no value" if gap.value is None else gap.reason
+    return Estimate(value=gap.value, low=gap.low, high=gap.high, reason=reason)
 
 
 def _p(gap: Comparison) -> Cell:

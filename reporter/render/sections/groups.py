@@ -82,9 +82,9 @@ def _group_cell(group: Slice) -> Cell:
 
 def folds(report: Report) -> Section | None:
     models = [model for model in report.detailed if model.folds]
-    if not models:
-        return None
     keys = [key for key in report.main_metrics if any(key in model.folds for model in models)]
+    if not keys:
+        return None
 
     def cell(model: ModelResults, key: str) -> Cell:
         spread = model.folds.get(key)
@@ -99,10 +99,10 @@ def folds(report: Report) -> Section | None:
         )
 
     rows = [[metric_cell(report, key), *(cell(model, key) for model in models)] for key in keys]
-    table = by_metric_and_model("Folds", [name_cell(report, model.name) for model in models], rows)
+    tables = by_metric_and_model("Folds", [name_cell(report, model.name) for model in models], rows)
     intro = sentences(
         "Each cell gives the value over all cases, and under it the mean ± standard deviation (lowest–highest)",
         f"of the {len(report.results.folds)} folds.",
         report.left_out(len(models)),
     )
-    return Section("From fold to fold", {"intro": intro, "table": table})
+    return Section("From fold to fold", {"intro": intro, "tables": tables})

@@ -6,10 +6,10 @@ from reporter.render import numbers
 from reporter.render.changes import past_value, since_last_run
 from reporter.render.charts import WIDTHS, Axis, Chart, Line, axis_over, upright
 from reporter.render.curves import legend
-from reporter.render.report import Report
+from reporter.render.report import SHORT_NAME, Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, by_metric_and_model, estimate_cell, metric_cell, name_cell
-from reporter.render.text import listed
+from reporter.render.text import listed, without_middle
 from reporter.results import ModelResults, PastRun
 
 RUNS_DRAWN = 40
@@ -25,7 +25,7 @@ def history(report: Report) -> Section | None:
         {
             "legend": legend(report, report.featured) + [Cell("the best of each run")] * _other_winners(report, runs),
             "trend": _trend(report, runs),
-            "tables": [table for table in (_changes(report, *runs[-2:]), _runs(report, runs)) if table],
+            "tables": [*_changes(report, *runs[-2:]), _runs(report, runs)],
         },
     )
 
@@ -68,7 +68,7 @@ def _trend(report: Report, runs: Sequence[PastRun]) -> Chart:
     )
 
 
-def _changes(report: Report, before: PastRun, now: PastRun) -> Table | None:
+def _changes(report: Report, before: PastRun, now: PastRun) -> list[Table]:
     models = [model for model in report.detailed if model.name in before.metrics]
     keys = [key for key in report.main_metrics if any(key in before.metrics[model.name] for model in models)]
 
@@ -82,7 +82,7 @@ def _changes(report: Report, before: PastRun, now: PastRun) -> Table | None:
         return Cell(change, f"was {report.value(key, was)}", order=became - was)
 
     if now.changed or not any(cell(model, key).order for model in models for key in keys):
-        return None
+        return []
     rows = [[metric_cell(report, key), *(cell(model, key) for model in models)] for key in keys]
     return by_metric_and_model("Changes since the last run", [name_cell(report, model.name) for model in models], rows)
 
@@ -93,7 +93,7 @@ def _runs(report: Report, runs: Sequence[PastRun]) -> Table:
         [
             Cell(run.created[:16].replace("T", " ")),
             Cell((run.commit or "–")[:7], style="words"),
-            Cell(run.best, style="words"),
+            Cell(without_middle(run.best, 2 * SHORT_NAME), style="words"),
             Cell(listed(run.changed) or "–", style="words"),
             estimate_cell(report, key, run.metrics.get(run.best, {}).get(key)),
         ]

@@ -47,8 +47,8 @@ def _params(report: Report) -> Table | None:
     ]
     if not differing:
         return None
-    rows = [[Cell(name), *map(Cell, values[name])] for name in differing[:MOST_PARAMS]]
-    head = [Cell("Parameter"), *(name_cell(report, model.name) for model in models)]
+    rows = [[Cell(name), *(Cell(value, style="words") for value in values[name])] for name in differing[:MOST_PARAMS]]
+    head = [Cell("Parameter"), *(name_cell(report, model.name, "words") for model in models)]
     rest = len(names) - len(rows)
     caption = f"results.json has the other {rest:,}." if rest else ""
     return Table(

@@ -14,6 +14,7 @@ from reporter.results import Histogram, ModelResults, OperatingPoint
 BANDED = ("roc", "pr", "cost")
 TOP_RIGHT = "Nearer the top right is better."
 SHARES_ON_PAPER = (0.01, 0.05, 0.1)
+NARROW = 0.3  # scores that span less than this get an axis of their own span
 CROWDED_BELOW = 0.02  # thresholds as low as this need a logarithmic axis
 
 
@@ -28,7 +29,7 @@ def thresholds(report: Report) -> Section | None:
         else ""
     )
     scored = [model for model in report.detailed if model.histogram]
-    per_row = 4 if len(scored) in (4, 7, 8) else 3
+    per_row = 2 if len(scored) <= 2 else 4 if len(scored) in (4, 7, 8) else 3
     negative, positive = report.results.dataset.classes
     return Section(
         "Over all thresholds",
@@ -70,13 +71,17 @@ def curve_charts(report: Report) -> list[Chart]:
     by, cost, chance = threshold_axis.title.lower(), "cost_per_case", diagonal("guessing")
     blind = level("no model", no_model.cost, threshold_axis)
     all_found, at_random = level("all found", 1, threshold_axis), level("guessing", positives, threshold_axis)
+    everyone = level("flag all", models[0].curve.columns["f1"][-1] or 0 if models[0].curve else 0, threshold_axis)
     prevalence = level("guessing", positives, Axis(""))
     return [
         chart("roc", "ROC curve", "false_positive_rate", "recall", "roc_auc", "Nearer the top left is better.", chance),
         chart("pr", "Precision and recall", "recall", "precision", "average_precision", TOP_RIGHT, prevalence),
         chart("gains", "Gains", "flagged", "recall", "lift", "Steeper finds more for the same work.", chance),
         chart("cost", f"Cost by {by}", along, cost, cost, "A flat bottom makes the choice easy.", blind),
-        chart("recall", f"Recall by {by}", along, "recall", "recall", "The share of positives found.", all_found),
+        # By share flagged, recall would repeat the gains.
+        chart("recall", f"Recall by {by}", along, "recall", "recall", "The share of positives found.", all_found)
+        if along == "threshold"
+        else chart("f1", f"F1 by {by}", along, "f1", "f1", "High when precision and recall both are.", everyone),
         chart("hits", f"Precision by {by}", along, "precision", "precision", "The share of right flags.", at_random),
     ]
 
@@ -84,21 +89,20 @@ def curve_charts(report: Report) -> list[Chart]:
 def _threshold_axis(report: Report, models: Sequence[ModelResults]) -> tuple[str, Axis]:
     """Scores on different scales cannot share an axis, but the share that they flag can."""
     stated = [model.threshold.value for model in models if model.threshold.value]
-    if all(model.kind == "probability" for model in models):
-        if stated and min(stated) < CROWDED_BELOW:
-            return "threshold", Axis("Threshold", max(min(stated) / 20, 1e-12), 1, log=True)
-        return "threshold", Axis("Threshold")
-    if len(models) == 1 and models[0].curve:
-        return "threshold", axis_over("Threshold", models[0].curve.thresholds, room=0)
-    return "flagged", Axis(report.title("flagged"))
+    in_use = axis_over("Threshold", (at for model in models if model.curve for at in model.curve.thresholds), room=0)
+    if any(model.kind != "probability" for model in models):
+        return ("threshold", in_use) if len(models) == 1 else ("flagged", Axis(report.title("flagged")))
+    if stated and min(stated) < CROWDED_BELOW:
+        return "threshold", Axis("Threshold", min(stated) / 20, 1, log=True)
+    return "threshold", in_use if in_use.high - in_use.low < NARROW else Axis("Threshold")
 
 
 def _cost_axis(report: Report, models: Sequence[ModelResults]) -> Axis:
     """Stops a little above what no model costs, since dearer thresholds are of no interest."""
-    curves = [model.curve for model in models if model.curve and model.name in report.looks] or [models[0].curve]
-    costs = [cost for curve in curves if curve for cost in curve.columns["cost_per_case"] if cost is not None]
-    stated = [curve.columns["cost_per_case"][curve.stated] or 0 for curve in curves if curve and curve.stated]
-    low, high = min(0, *costs), max([report.results.verdict.no_model.cost, *stated])
+    curves = [model.curve for model in models if model.curve]
+    costs = [cost or 0 for curve in curves for cost in curve.columns["cost_per_case"]]
+    stated = [curve.columns["cost_per_case"][curve.stated] or 0 for curve in curves if curve.stated]
+    low, high = min(0, *costs), max([report.results.verdict.no_model.cost, *stated[: len(report.featured)]])
     return axis_over(report.title_and_unit("cost_per_case"), [low, high + (high - low) * 0.3])
 
 

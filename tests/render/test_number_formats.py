@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reporter.render import numbers
+from reporter.render.terminal import columns
+from reporter.render.text import harmless, listed
+
+
+def read(text):
+    return float(text.replace("−", "-").replace(",", "").rstrip("%"))
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (numbers.fixed(-0.0001, 3), "0.000"),
+        (numbers.fixed(-1234.5, 1), "−1,234.5"),
+        (numbers.signed(0.0001, 3), "0.000"),
+        (numbers.signed(0.02, 3), "+0.020"),
+        (numbers.number(1500.0), "1,500"),
+        (numbers.number(0.000123456), "0.000123"),
+        (numbers.number(None), "undefined"),
+        (numbers.exact(0.07 * 100), "7"),
+        (numbers.percent(0.9996), "99.96%"),
+        (numbers.span("−0.1", "0.2"), "−0.1 to 0.2"),
+        (numbers.p_value(0.0004), "p < 0.001"),
+        (numbers.tick(2_500_000), "2.5M"),
+        (listed(list("abcdef")), "a, b, c and 3 others"),
+    ],
+)
+def test_formats(written, expected):
+    assert written == expected
+
+
+@settings(derandomize=True)
+@given(st.floats(1e-6, 1e12))
+def test_a_number_keeps_three_digits(value):
+    assert read(numbers.number(-value)) == pytest.approx(-value, rel=0.005)
+
+
+@settings(derandomize=True)
+@given(st.floats(1e-9, 1 - 1e-9))
+def test_only_none_is_0_percent_and_only_all_is_100(share):
+    assert 0 < read(numbers.percent(share)) < 100
+
+
+@settings(derandomize=True)
+@given(st.text(st.characters(max_codepoint=0x2100, categories=["Cc", "Cf", "Zl", "Zp", "Ll"])))
+def test_harmless_text_is_one_line_without_controls(text):
+    safe = harmless(text)
+    assert len(safe.splitlines()) <= 1
+    assert not set(safe) & {*map(chr, range(32)), "\x7f", "\x9b", "\u202e"}
+
+
+def test_columns_allow_for_wide_characters():
+    assert columns([["模型", "1"], ["abcde", "22"]]) == "模型    1\nabcde  22"

@@ -1,0 +1,190 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+from bs4 import BeautifulSoup
+from gallery import CONFIGS, case, evaluated, many_classes, scored
+from markdown_it import MarkdownIt
+
+from reporter.errors import ReporterError
+from reporter.render.html import print_page, render_html, render_notebook
+from reporter.render.markdown import render_markdown
+from reporter.render.outline import SECTION_NAMES
+from reporter.render.terminal import render_terminal
+from reporter.results import Results, Style
+
+MANUAL = (Path(__file__).parents[2] / "docs/templates.md").read_text(encoding="utf-8")
+MARKUP = ["</script><i>x", "{{ 7 * 7 }} & $y$", "*a* |_b_| [c](d)", "@team `z` ~~q~~"]
+
+
+def parsed(html):
+    return BeautifulSoup(html, "html.parser")
+
+
+def styled(results, **style):
+    return results.model_copy(update={"style": Style(**style)})
+
+
+def section_names(html):
+    return [section["id"] for section in parsed(html).select("section")]
+
+
+@pytest.fixture(scope="module")
+def marked_up():
+    config = scored([2, 1.5, 1, 0.5], rows=300, names=MARKUP, title=MARKUP[0], notes="bell\x07 \x1b[31mred")
+    return evaluated(config | {"costs": {"false_negative": 5, "unit": "<u>\x1b"}})
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_the_page_is_whole_and_loads_nothing(name):
+    html = render_html(case(name))
+    page = parsed(html)
+    ids = [tag["id"] for tag in page.select("[id]")]
+    assert len(html.encode()) < 1_000_000
+    assert len(ids) == len(set(ids))
+    assert {link["href"][1:] for link in page.select("a")} <= set(ids)
+    assert all((tag.get("src") or tag["href"]).startswith("data:") for tag in page.select("[src], link"))
+    assert all(model.name in page.select_one("#side_by_side").text for model in case(name).models)
+
+
+def test_a_hundred_models_stay_under_a_megabyte():
+    results = case("thirty")
+    names = {f"{model.name} {copy}": model for copy in range(4) for model in results.models}
+    text = results.model_dump_json()
+    for model in results.models:
+        text = text.replace(model.name, f"{model.name} 0")
+    first = Results.model_validate_json(text)
+    costs = {field: getattr(results.sensitivity, field) for field in ("expected_cost", "curve_index", "saving")}
+    many = first.model_copy(
+        update={
+            "models": [model.model_copy(update={"name": name}) for name, model in names.items()],
+            "verdict": first.verdict.model_copy(update={"ranking": [*first.verdict.ranking, *list(names)[30:]]}),
+            "sensitivity": first.sensitivity.model_copy(
+                update={field: {name: old[model.name] for name, model in names.items()} for field, old in costs.items()}
+            ),
+        }
+    )
+    assert len(render_html(many).encode()) < 1_000_000
+
+
+@pytest.mark.parametrize("render", [render_html, print_page])
+def test_names_stay_text_in_the_page(marked_up, render):
+    html = render(marked_up)
+    page = parsed(html)
+    assert all(name in page.select_one("#side_by_side").text for name in MARKUP)
+    assert not page.select("i, u")
+    assert not re.search("[\x07\x1b]", html)
+
+
+def test_names_stay_text_in_the_summary_and_the_terminal(marked_up):
+    summary = render_markdown(marked_up)
+    page = parsed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(summary))
+    assert [row.td.text.replace("\u2060", "") for row in page.select("tbody tr")] == MARKUP
+    assert not page.select("i, u, em, a, code, s")
+    assert "@team" not in summary
+    assert "\x1b" not in summary + render_terminal(marked_up)
+
+
+def test_class_names_stay_text():
+    page = parsed(render_html(evaluated(many_classes(MARKUP, 80))))
+    assert all(name in page.select_one("#classes").text for name in MARKUP)
+    assert not page.select("i")
+
+
+def test_a_clear_lead_is_marked_differently_from_an_unclear_one():
+    def cost_cells(name):
+        row = parsed(render_html(case(name))).select("#side_by_side tbody tr")[1]
+        return [(cell.get("class"), "✓" in cell.text) for cell in row.select("td")]
+
+    assert cost_cells("three")[:2] == [(["clear"], True), (None, False)]
+    assert cost_cells("tie")[:2] == [(["best"], False), (None, False)]
+
+
+def test_an_undefined_value_comes_with_its_reason():
+    section = parsed(render_html(case("useless"))).select_one("#side_by_side")
+    assert "undefined" in section.table.text
+    assert "Precision: undefined where the model flagged nothing." in section.text
+
+
+def test_differences_are_the_best_minus_the_other_whatever_the_order_in_the_config():
+    results = evaluated(scored([1, 2.5], rows=600))
+    worse, best = (model.metrics["expected_cost"].value for model in results.models)
+    cell = parsed(render_html(results)).select_one("#differences td[data-order]")
+    assert float(cell["data-order"]) == pytest.approx(best - worse, rel=1e-5)
+
+
+def test_matrix_cells_are_shaded_by_cost_and_not_by_count():
+    counted = {"name": "m", "counts": {"tp": 50, "fn": 10, "tn": 900, "fp": 100}}
+    page = parsed(render_html(evaluated({"models": [counted], "costs": {"false_negative": 100}})))
+    assert [page.select_one(f"td.{cell}")["class"][1] for cell in ("fn", "fp", "tn")] == ["cost4", "cost1", "free"]
+
+
+def test_the_glossary_works_with_the_reports_own_counts():
+    row = parsed(render_html(case("counts"))).select_one("#term-recall").parent
+    assert "80 ÷ (80 + 20) = 0.800" in row.text
+
+
+def test_no_line_of_the_trend_crosses_a_change():
+    line = parsed(render_html(case("history"))).select_one('g[id^="trend-0-line"] path')
+    assert line["d"].count("M") == 2
+
+
+def test_the_style_chooses_and_orders_sections_and_metrics():
+    html = render_html(styled(case("three"), sections=["methods", "side_by_side"], metrics=["mcc", "recall"]))
+    titles = [cell.contents[0].strip() for cell in parsed(html).select("#side_by_side tbody th")]
+    assert section_names(html) == ["methods", "side_by_side"]
+    assert titles == ["Threshold", "Matthews correlation", "Recall"]
+
+
+def test_a_stored_style_cannot_add_css_or_load_anything():
+    html = render_html(styled(case("counts"), accent="red}body{display:none", logo="logo.png", sections=["../base"]))
+    assert "red}" not in html
+    assert not parsed(html).select("img")
+    assert "not at hand" in html
+
+
+def test_the_manual_lists_the_sections_in_order():
+    table = MANUAL[MANUAL.index("## Sections") : MANUAL.index("## Your own")]
+    assert tuple(re.findall(r"(?m)^\| `(\w+)`", table)) == SECTION_NAMES
+
+
+@pytest.mark.parametrize("render", [render_html, print_page])
+def test_the_manuals_templates_replace_a_block_and_add_a_section(tmp_path, render):
+    blocks, section = re.findall(r"(?s)```jinja\n(.*?)```", MANUAL)
+    (tmp_path / "sections").mkdir()
+    (tmp_path / "report.html.j2").write_text(blocks, encoding="utf-8")
+    (tmp_path / "sections/sign_off.html.j2").write_text(section, encoding="utf-8")
+    page = parsed(render(case("three"), tmp_path))
+    assert page.footer.text.startswith("Confidential · Fraud screening")
+    assert page.select("section")[-1].get_text(" ").split()[:5] == ["Sign", "off", "falcon", "was", "reviewed"]
+
+
+@pytest.mark.parametrize("fault", ["{{ results.nothing }}", "{% if %}", "{{ 1 / 0 }}", "{% include 'gone' %}"])
+def test_a_fault_in_a_users_template_names_its_line(tmp_path, fault):
+    (tmp_path / "sections").mkdir()
+    (tmp_path / "sections/extra.html.j2").write_text(f"<p>\n{fault}")
+    with pytest.raises(ReporterError, match=r"extra\.html\.j2:2: "):
+        render_html(case("counts"), tmp_path)
+
+
+def test_a_notebook_gets_the_page_in_a_frame():
+    (frame,) = parsed(render_notebook(case("counts"))).contents
+    assert frame["srcdoc"] == render_html(case("counts"))
+
+
+def test_the_users_matplotlib_settings_change_nothing():
+    plain = render_html(case("one"))
+    theirs = {"lines.linewidth": 9, "path.simplify": False, "markers.fillstyle": "none", "svg.id": "x"}
+    with matplotlib.rc_context(theirs):
+        assert render_html(case("one")) == plain
+
+
+def test_the_summary_and_the_terminal_need_no_heavy_library():
+    code = (
+        "import sys, reporter.render.markdown, reporter.render.terminal, reporter.render.outline; print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"jinja2", "matplotlib", "weasyprint"} & set(loaded)

@@ -1,0 +1,102 @@
+import builtins
+import io
+import re
+from functools import cache
+
+import pypdf
+import pypdfium2
+import pytest
+from gallery import CONFIGS, case
+
+from reporter.errors import ReporterError
+from reporter.render import pdf
+from reporter.render.html import print_page
+
+MARGIN = 30  # in points; the page's own is 45
+
+
+def laid_out(html):
+    return pdf.from_html(html, b'{"a": 1}', "2026-03-31T09:00:00+00:00", b"reporter run 1")
+
+
+@cache
+def printed(name):
+    return laid_out(print_page(case(name)))
+
+
+def page_of(body):
+    return f'<html lang="en"><title>t</title>{body}'
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_nothing_leaves_the_page_and_nothing_is_logged(name):
+    may_lack_a_font = name == "names"
+    assert [line for line in printed(name).warnings if not (may_lack_a_font and line.startswith("No font"))] == []
+    for sheet in pypdfium2.PdfDocument(printed(name).content):
+        text, (width, height) = sheet.get_textpage(), sheet.get_size()
+        boxes = [text.get_rect(index) for index in range(text.count_rects())]
+        assert all(left > MARGIN and right < width - MARGIN for left, _, right, _ in boxes)
+        assert all(bottom > 10 and top < height - 10 for _, bottom, _, top in boxes)
+
+
+def test_page_one_names_the_best_model_first_and_holds_the_whole_table():
+    reader = pypdf.PdfReader(io.BytesIO(printed("three").content))
+    first = reader.pages[0].extract_text()
+    assert re.search("falcon|otter|snail", first)[0] == "falcon"
+    assert "Brier score" in first
+    assert "1 / 5" in first
+
+
+def test_the_pdf_is_tagged_and_bookmarked_and_carries_its_results():
+    reader = pypdf.PdfReader(io.BytesIO(printed("everything").content), strict=True)
+    assert "/StructTreeRoot" in reader.root_object
+    assert "Side by side" in [entry.title for entry in reader.outline]
+    assert reader.attachments["results.json"] == [b'{"a": 1}']
+    assert (reader.metadata.title, reader.metadata.author) == ("Fraud screening", "Risk team")
+    assert reader.trailer["/ID"][0] == "reporter run 1"
+    assert (reader.pages[0].mediabox.width, reader.pages[0].mediabox.height) == (612, 792)
+
+
+def test_only_the_packaged_font_is_needed():
+    reader = pypdf.PdfReader(io.BytesIO(printed("everything").content))
+    fonts = {font["/BaseFont"] for page in reader.pages for font in page["/Resources"]["/Font"].values()}
+    assert all("Report" in font for font in fonts)
+
+
+def test_the_same_results_give_the_same_bytes():
+    assert laid_out(print_page(case("counts"))).content == printed("counts").content
+
+
+def test_a_character_that_no_font_can_draw_is_reported_once():
+    (warning,) = laid_out(page_of("\U0010fffd and \U0010fffd")).warnings
+    assert warning.count("U+10FFFD") == 1
+
+
+def test_no_file_is_read(tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("mine")
+    result = laid_out(page_of(f'<link rel="attachment" href="{secret.as_uri()}">'))
+    assert b"mine" not in b"".join(
+        b"".join(files) for files in pypdf.PdfReader(io.BytesIO(result.content)).attachments.values()
+    )
+    assert "disallowed protocol" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("system", "program", "line"),
+    [("Darwin", None, "brew install pango"), ("Linux", "dnf", "dnf install pango"), ("Windows", None, "conda install")],
+)
+def test_without_pango_the_error_gives_the_install_line(monkeypatch, capsys, system, program, line):
+    real_import = builtins.__import__
+
+    def failing_import(name, *arguments):
+        if name == "weasyprint":
+            print("a banner")
+            raise OSError("cannot load library")
+        return real_import(name, *arguments)
+
+    monkeypatch.setattr(builtins, "__import__", failing_import)
+    monkeypatch.setattr("platform.system", lambda: system)
+    monkeypatch.setattr("shutil.which", lambda name: name == program)
+    with pytest.raises(ReporterError, match=line):
+        pdf.preload()
+    assert capsys.readouterr().out == ""

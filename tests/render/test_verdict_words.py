@@ -1,0 +1,134 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from gallery import case, changed, evaluated, scored
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reporter.errors import ReporterError
+from reporter.render.html import print_page, render_html
+from reporter.render.markdown import render_markdown
+from reporter.render.report import Report
+from reporter.render.terminal import render_terminal
+from reporter.render.verdict import decide
+
+
+def words(results):
+    return " ".join(render_terminal(results, width=10_000).split())
+
+
+def small(gaps, **settings):
+    return evaluated(scored(gaps, rows=600, **settings))
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "unsaid"),
+    [
+        ("three", ["falcon costs least, at threshold", "too large to be luck", "than otter, the next best"], ["close"]),
+        ("one", ["falcon at threshold 0.5 beats using no model", "errors per case", "not tuned"], ["next best"]),
+        ("tie", ["Too close to call between falcon and otter", "could be luck", "would settle it"], ["too large"]),
+        ("identical", ["they decide every case alike"], ["would settle", "stays best"]),
+        ("counts", ["unpaired", "Stop:"], ["at threshold"]),
+        ("mixed", ["than otter, the baseline"], ["retuned"]),
+        ("ranks", ["or less"], ["or more"]),
+        ("useless", ["does not beat using no model", "Flag no one", "flags no case"], ["less than with no model"]),
+        ("gains", ["gains most", "A gain of"], ["less than with no model"]),
+        ("everything", ["but fails a gate", "No model that was checked passes", "retuned", " EUR per case"], []),
+        ("four_classes", ["class that should cost least", "always answering"], ["Flag"]),
+        ("multilabel", ["every label right", "These are: sport "], ["Flag"]),
+        ("history", ["Since the last run (2026-03-30)", "still falcon"], ["cannot be compared"]),
+    ],
+)
+def test_the_words_fit_the_case(name, said, unsaid):
+    text = words(case(name))
+    assert [phrase for phrase in said if phrase not in text] == []
+    assert [phrase for phrase in unsaid if phrase in text] == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"baseline": "falcon"}, "It is the baseline: no other model improves on it."),
+        ({"decide_by": "roc_auc"}, "falcon has the best ROC AUC"),
+        ({"threshold": 0.0}, "It flags every case."),
+        ({"threshold": {"min_recall": 0.9}}, "chosen for a recall of at least 90% on the test cases"),
+        ({"gates": [{"metric": "recall", "min": 0.999, "confident": True}]}, "unfavourable end of its interval"),
+    ],
+)
+def test_the_words_follow_the_config(settings, said):
+    assert said in words(small([2.5, 0.8], **settings))
+
+
+def test_a_rule_that_is_not_met_is_reported():
+    results = evaluated(scored([-1], rows=600, threshold={"min_precision": 0.99}, score_type="rank"))
+    best = results.models[0]
+    unmet = best.model_copy(update={"threshold": best.threshold.model_copy(update={"met": False})})
+    assert "No threshold gives a precision of at least 99%" in words(results.model_copy(update={"models": [unmet]}))
+
+
+def test_a_best_model_that_fails_a_gate_gets_an_alternative():
+    config = changed(scored([2.5, 1], rows=600, gates=[{"metric": "recall", "min": 0.995}]), 1, threshold=0.001)
+    assert "The best model that passes its gates is otter at threshold 0.001" in words(evaluated(config))
+
+
+def test_a_near_miss_of_a_gate_does_not_read_as_its_limit():
+    counted = {"name": "m", "counts": {"tp": 7996, "fn": 2004, "tn": 10_000, "fp": 0}}
+    assert "its value is 0.7996" in words(evaluated({"models": [counted], "gates": [{"metric": "recall", "min": 0.8}]}))
+
+
+def test_a_change_of_data_stops_the_comparison_with_the_last_run():
+    results = case("history")
+    last = results.history[-1].model_copy(update={"changed": ["test data"]})
+    text = words(results.model_copy(update={"history": [*results.history[:-1], last]}))
+    assert "The test data changed since the last run" in text
+    assert "went from" not in text
+
+
+def test_the_printed_threshold_gives_the_printed_share_of_positives_found():
+    config = scored([2], rows=600)
+    frame, text = config["models"][0]["predictions"], words(evaluated(config))
+    threshold = float(re.search(r"its score is (\S+) or more", text)[1])
+    found = (frame["score"] >= threshold)[frame["y_true"] == "fraud"].mean()
+    assert f"It finds {found:.0%} of “fraud” cases" in text
+
+
+@st.composite
+def awkward_configs(draw):
+    rows = draw(st.sampled_from([1, 2, 5, 40]))
+    random = np.random.default_rng(draw(st.integers(0, 99)))
+    truth = (random.random(rows) < draw(st.sampled_from([0, 0.4, 0.4, 1]))).astype(int)
+    kinds = [truth * 1.0, np.full(rows, 0.3), random.random(rows), random.normal(size=rows) * 1e6, 0.9 - truth / 2]
+    chosen = draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=3))
+    price = st.sampled_from([0, 1, 1, 5, 1e-6, 1e9])
+    costs = st.fixed_dictionaries(
+        {"false_positive": price, "false_negative": price}, optional={"true_positive": st.just(-2)}
+    )
+    optional = {
+        "costs": costs,
+        "threshold": st.sampled_from([0.5, 2, "best_f1", {"min_precision": 0.99}, {"max_flagged": 0.01}]),
+        "baseline": st.just("m0"),
+        "prevalence": st.just(0.01),
+        "decide_by": st.sampled_from(["f1", "total_cost", "saving"]),
+        "slices": st.just(["group"]),
+        "gates": st.just([{"metric": "precision", "min": 0.5, "confident": True}]),
+    }
+    frames = [pd.DataFrame({"y_true": truth, "score": score, "group": np.arange(rows) % 2}) for score in chosen]
+    models = [{"name": f"m{number}", "predictions": frame} for number, frame in enumerate(frames)]
+    return {"models": models} | draw(st.fixed_dictionaries({}, optional=optional))
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(awkward_configs())
+def test_whatever_can_be_evaluated_renders_without_a_raw_number(config):
+    try:
+        results = evaluated(config)
+    except ReporterError:
+        return
+    pages = [
+        re.sub(r"(?s)<(script|style)>.*?</\1>|base64,\S+", "", page(results)) for page in (render_html, print_page)
+    ]
+    for text in (*pages, render_markdown(results), words(results)):
+        assert not re.search(r"\b(nan|inf)\b|(?<!-)\bNone\b|[-−]0\.0+\b(?!\d)|\ban?  ", text)
+    assert re.search(r"\bm\d\b", decide(Report(results)).headline)[0] == results.verdict.best
