@@ -57,7 +57,7 @@ def _against_the_others(report: Report) -> str:
         return f"Not sure. Here {gap}, but that could be luck{_among_many(report, lead)}."
     pair = {verdict.best, lead.over}
     alike = any({each.a, each.b} == pair and not each.cases for each in report.results.disagreements)
-    return f"Nothing separates them: {gap}{', and they decide every case alike' if alike else ''}."
+    return f"Nothing separates them: {gap}, and they decide every case alike." if alike else f"Not sure: {gap}."
 
 
 def _among_many(report: Report, lead: Lead) -> str:

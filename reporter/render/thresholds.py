@@ -21,7 +21,7 @@ _RULES = {
     "min_recall": "a recall of at least {}",
     "min_precision": "a precision of at least {}",
     "min_specificity": "a specificity of at least {}",
-    "max_flagged": "at most {} flagged",
+    "max_flagged": "a share flagged of at most {}",
 }
 _SOURCES = {"fixed": "fixed", "default": "the default", "validation": "tuned apart", "test": "tuned here"}
 _CHOSEN_ON = {"validation": "separate validation cases", "test": "the test cases"}
@@ -45,10 +45,10 @@ def threshold_source(threshold: Threshold) -> str:
 def how_to_use(report: Report) -> str:
     name, threshold = report.short(report.best.name), report.best.threshold
     forced = f"If you must choose, take {name}." if report.results.verdict.tied_with else ""
-    if threshold.source in _WITHOUT_A_NUMBER:
-        return sentences(
-            forced, _WITHOUT_A_NUMBER[threshold.source][1].format(name="it" if forced else name), _by_label(report)
-        )
+    labels = {label: each for label, each in report.best.label_thresholds.items() if each.source != "predictions"}
+    source = "predictions" if threshold.source == "per_label" and not labels else threshold.source
+    if source in _WITHOUT_A_NUMBER:
+        return sentences(forced, _WITHOUT_A_NUMBER[source][1].format(name="it" if forced else name), _by_label(labels))
     if threshold.text is None:
         return sentences(forced, f"Flag no one: for {_aim(threshold)}, no threshold does better.")
     positive = quoted(report.results.dataset.positive or "positive")
@@ -57,8 +57,8 @@ def how_to_use(report: Report) -> str:
     return sentences(forced, rule, _origin(threshold), _leeway(threshold))
 
 
-def _by_label(report: Report) -> str:
-    thresholds = [f"{label} {threshold_text(each)}" for label, each in report.best.label_thresholds.items()]
+def _by_label(labels: dict[str, Threshold]) -> str:
+    thresholds = [f"{label} {threshold_text(each) if each.text else 'never'}" for label, each in labels.items()]
     return f"These are: {listed(thresholds, 8)}." if thresholds else ""
 
 
