@@ -52,7 +52,8 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     below, above = ([_winner(report, run) for run in side] for side in (runs[:place][-1:], runs[place + 1 :][:1]))
     if below == above:
         return f"Other costs: {claim}. Just outside that range, {below[0]}."
-    ends = [*(f"Just below that, {end}." for end in below), *(f"Just above that, {end}." for end in above)]
+    ends = [f"Just under {numbers.number(held.low)}, {end}." for end in below]
+    ends += [f"Just over {numbers.number(held.high)}, {end}." for end in above]
     return sentences(f"Other costs: {claim}.", *ends)
 
 

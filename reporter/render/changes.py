@@ -19,7 +19,9 @@ def since_last_run(report: Report) -> str:
     gone = [name for name in before.metrics if name not in now.metrics]
     return sentences(
         f"Since the last run ({date}), the best {mid_sentence(report.title(key))} {movement}.",
-        f"The best model is still {now.best}." if before.best == now.best else f"The best model was {before.best}.",
+        f"The best model is still {report.short(now.best)}."
+        if before.best == now.best
+        else f"The best model was {report.short(before.best)}.",
         f"New: {listed(added)}." if added else "",
         f"Gone: {listed(gone)}." if gone else "",
     )

@@ -5,6 +5,8 @@ PDF alike, and cost a fraction of the time. Without Axes, nothing here reads or 
 """
 
 import io
+import re
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -129,7 +131,7 @@ def _positions(axis: Axis, values: Values) -> Points:
 
 def _simplified(points: ArrayLike, clip: Any = None) -> Path:
     path = Path(points)
-    path.simplify_threshold = 0.25
+    path.simplify_threshold = 0.35
     cleaned = path.cleaned(remove_nans=True, clip=clip, simplify=True)
     return Path(np.asarray(cleaned.vertices)[:-1], np.asarray(cleaned.codes)[:-1])  # less the closing STOP
 
@@ -179,9 +181,13 @@ def _frame(canvas: Canvas) -> list[Label]:
     up = [point for value, _ in x_ticks for point in ((value, y.low), (value, y.high), (None, None))]
     canvas.rule([point[0] for point in across + up], [point[1] for point in across + up], GRID, 0.6)
     canvas.rule((x.low, x.low, x.high), (y.high, y.low, y.low), FRAME, 0.6)
-    return [
+    return [  # where both axes start at zero, one 0 serves
         *(canvas.label(text, "x", canvas.points([value], [y.low])[0]) for value, text in x_ticks),
-        *(canvas.label(text, "y", canvas.points([x.low], [value])[0]) for value, text in y_ticks if text),
+        *(
+            canvas.label(text, "y", canvas.points([x.low], [value])[0])
+            for value, text in y_ticks
+            if text and (value or x.low or y.low)
+        ),
     ]
 
 
@@ -245,6 +251,11 @@ def draw_swatch(look: int | None) -> str:
     if look is not None:
         canvas.marker(0.5, 0.5, look)
     return canvas.svg()
+
+
+def data_url(svg: str) -> str:
+    """For paper, where the groups that the page's script needs only take time."""
+    return "data:image/svg+xml;base64," + b64encode(re.sub(r"</?g\b[^>]*>", "", svg).encode()).decode()
 
 
 def mark_offsets(chart: Chart, line: Line, indices: Sequence[int]) -> list[str | None]:

@@ -1,6 +1,5 @@
 """The report as a web page, and as the page from which the PDF is laid out."""
 
-import base64
 import re
 import traceback
 from pathlib import Path
@@ -91,7 +90,7 @@ def _environment(templates: Path | None) -> jinja2.Environment:
         strip=drawing.draw_strip,
         strip_labels=drawing.strip_labels,
         swatch=drawing.draw_swatch,
-        data_url=lambda svg: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode(),
+        data_url=drawing.data_url,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment

@@ -58,8 +58,11 @@ def _costs(report: Report) -> str:
         return "costs depend on the label"
     if assumed.costs is None:
         return f"every error costs {report.money('1')}"
-    parts = []
-    for cell, name in CELL_NAMES.items():
+    names, parts = dict(CELL_NAMES), []
+    if report.results.task == "binary":
+        negative, positive = map(quoted, report.results.dataset.classes)
+        names |= {"fn": f"a miss ({positive}, but not flagged)", "fp": f"a false alarm ({negative}, but flagged)"}
+    for cell, name in names.items():
         cost, column = getattr(assumed.costs, cell), assumed.cost_columns.get(cell)
         amount = report.money(numbers.number(abs(cost)) if column else numbers.exact(abs(cost)))
         if cost or cell in ("fn", "fp"):

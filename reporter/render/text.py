@@ -39,8 +39,12 @@ def shortened(text: str, length: int) -> str:
 
 
 def without_middle(text: str, length: int) -> str:
-    half = length // 3
-    return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+    """Cuts between words where it can."""
+    if len(text) <= length:
+        return text
+    half = length // 2 - 2
+    head, tail = re.sub(r"(?<=...)[\W_][^\W_]*$", "", text[:half]), re.sub(r"^[^\W_]*[\W_](?=...)", "", text[-half:])
+    return f"{head}…{tail}"
 
 
 def mid_sentence(title: str) -> str:

@@ -115,9 +115,11 @@ def _gates(report: Report) -> str:
     """The verdict does not look at gates, so a best model that fails a gate needs an alternative beside it."""
     gates = report.results.gates
     failing = {gate.model for gate in gates if not gate.passed}
-    if report.best.name not in failing:
-        return ""
     passing = {gate.model for gate in gates} - failing
+    if report.best.name not in failing:
+        own = f"{report.short(report.best.name)} passes its gates, but " if report.best.name in passing else ""
+        others = listed([report.short(model.name) for model in report.ranked if model.name in failing])
+        return f"{own}{others} {'fails' if len(failing) == 1 else 'fail'} a gate." if failing else ""
     instead = next((model for model in report.ranked if model.name in passing), None)
     if instead is None:
         return "No model that was checked passes every gate."

@@ -16,6 +16,7 @@ from reporter.render.verdict import decide
 from reporter.results import Estimate, ModelResults, Sensitivity
 from reporter.stats import catalogue
 
+MOST_GATES = 40
 STANDINGS_SHOWN = 6
 NO_MODEL_WITHIN = 3  # times the models' spread; further off, it would squeeze them together
 
@@ -42,7 +43,7 @@ def side_by_side(report: Report) -> Section | None:
     models, verdict = report.ranked, report.results.verdict
 
     def name(model: ModelResults) -> Cell:
-        roles = ["baseline"] * (model.name == report.results.assumptions.baseline)
+        roles = ["baseline"] * (model.name == report.results.assumptions.baseline != "baseline")
         roles += ["tied with the best"] * (model.name in verdict.tied_with)
         return replace(name_cell(report, model.name), text=model.name, small=", ".join(roles))
 
@@ -73,7 +74,8 @@ def findings(report: Report) -> Section | None:
 def gates(report: Report) -> Section | None:
     """The checks for which page one has no room."""
     rest = checks.gate_lines(report)[checks.GATES_SHOWN :]
-    return Section("The other gate checks", {"gates": rest}) if rest else None
+    parts = {"gates": rest[:MOST_GATES], "more_gates": checks.gates_left_out(rest, MOST_GATES)}
+    return Section("The other gate checks", parts) if rest else None
 
 
 def _standings(report: Report, *, narrow: bool) -> Table:

@@ -26,12 +26,12 @@ def errors(report: Report) -> Section:
 def _multiclass(report: Report) -> dict[str, object]:
     classes, notable = report.results.dataset.classes, report.results.notable_classes[:CLASSES_IN_A_PART]
     shown = [index for index, name in enumerate(classes) if name in notable or len(classes) <= WHOLE_MATRIX_UP_TO]
-    models = report.detailed if len(shown) <= 5 else report.leading(2)
+    models = report.featured if report.screen or len(shown) <= 5 else report.leading(3)
     cells = [_pooled_cells(report, model, shown) for model in models]
     dearest = max(cost for _, costs in cells for cost in [0, *costs.values()])
     rest = len(classes) - len(shown)
-    widest = max(len(numbers.number(count)) for cases, _ in cells for count in cases.values())
-    two_fit = len(shown) <= 5 or (len(shown) * (widest + 1) <= 44 and max(map(len, classes)) <= 6)
+    widest = max(len(numbers.number(count)) for cases, _ in cells for count in [0, *cases.values()])
+    two_fit = len(shown) <= 5 or (len(shown) * (widest + 1) <= 44 and max(map(len, classes)) <= 12)
     pooled = f"The {len(shown)} classes with the costliest errors are shown; “other” pools the remaining {rest:,}."
     return {
         "intro": sentences(
@@ -64,6 +64,8 @@ def _pooled_cells(report: Report, model: ModelResults, shown: list[int]) -> tupl
     costs: Tally = defaultdict(float)
     for truth, predicted, count in confusion_entries(model):
         cell = pool.get(truth, OTHER), pool.get(predicted, OTHER)
+        if cell == (OTHER, OTHER):  # it would mix right and wrong
+            continue
         cases[cell] += count
         costs[cell] += count * prices.get(classes[truth], {}).get(classes[predicted], truth != predicted)
     return cases, costs
@@ -78,7 +80,7 @@ def _square(
 
     def cell(truth: int, predicted: int) -> Cell:
         if truth == predicted == OTHER:
-            return count_cell(cases[truth, predicted], "none")
+            return Cell()
         style = "right" if truth == predicted else shade(costs[truth, predicted], dearest)
         return count_cell(cases[truth, predicted], style) if cases[truth, predicted] else Cell("·", style="none")
 
@@ -86,7 +88,7 @@ def _square(
         [Cell(f"{place}. {name}" if numbered else name), *(cell(truth, predicted) for predicted in shown)]
         for place, (truth, name) in enumerate(zip(shown, names, strict=True), 1)
     ]
-    first = 26 if numbered else 100 / (len(shown) + 1)
+    first = 30 if numbered else 100 / (len(shown) + 1)
     title = f"Confusion matrix of {model.name}"
     table = Table(title, [Cell("truth", style="rate"), *head], rows, [first], style="matrix square")
     return Matrix(name_cell(report, model.name), table)

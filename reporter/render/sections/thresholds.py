@@ -35,7 +35,7 @@ def thresholds(report: Report) -> Section | None:
         "Over all thresholds",
         {
             "intro": sentences(
-                "Flagging more cases finds more, and raises more false alarms. Markers show each model’s threshold.",
+                "Flagging more finds more, and raises more false alarms. Markers show each threshold.",
                 band,
                 f"Without scores there is no curve for {listed(unscored)}." if unscored else "",
             ),
