@@ -123,7 +123,7 @@ def test_a_kept_run_renders_the_same_documents_without_its_files(project):
 
 def test_the_committed_schema_is_current(root):
     committed = json.loads((root / "docs/results.schema.json").read_bytes())
-    assert committed == stored.json_schema(), "run scripts/regenerate.py"
+    assert committed == stored.json_schema(), "run docs/regenerate.py"
 
 
 @pytest.mark.parametrize("version", range(1, stored.FORMAT_VERSION + 1))

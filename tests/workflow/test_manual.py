@@ -41,7 +41,7 @@ def test_the_examples_run(page, root, project, request):
 def test_the_committed_example_is_current(root):
     committed = reporter.load(root / "reports/example/results.json")
     fresh = reporter.evaluate(root / "configs/example.yaml")
-    assert committed.results.provenance.run_id == fresh.results.provenance.run_id, "run scripts/regenerate.py"
+    assert committed.results.provenance.run_id == fresh.results.provenance.run_id, "run docs/regenerate.py"
     # Resampling differs a little between machines and versions of NumPy.
     assert list(committed.to_frame()["value"]) == pytest.approx(list(fresh.to_frame()["value"]), rel=0.02, nan_ok=True)
 
