@@ -1,5 +1,7 @@
 """What would change the verdict, in words."""
 
+from itertools import groupby
+
 from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.text import sentences
@@ -49,12 +51,12 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     if len(runs) == 1:
         return f"Not the costs: {claim}."
     place = runs.index(held)
-    below, above = ([_winner(report, run) for run in side] for side in (runs[:place][-1:], runs[place + 1 :][:1]))
-    if below == above:
-        return f"Other costs: {claim}. Just outside that range, {below[0]}."
-    ends = [f"Just under {numbers.number(held.low)}, {end}." for end in below]
-    ends += [f"Just over {numbers.number(held.high)}, {end}." for end in above]
-    return sentences(f"Other costs: {claim}.", *ends)
+    neighbours = [*((run.high, run) for run in runs[:place][-1:]), *((run.low, run) for run in runs[place + 1 :][:1])]
+    beyond = (
+        f"At {' or '.join(numbers.number(ratio) for ratio, _ in ends)} times, {winner}."
+        for winner, ends in groupby(neighbours, lambda end: _winner(report, end[1]))
+    )
+    return sentences(f"Other costs: {claim}.", *beyond)
 
 
 def _by_cost_instead(report: Report) -> str:

@@ -80,7 +80,7 @@ class Chart:
     references: Sequence[Reference] = ()
     bars: Sequence[Bars] = ()
     place: int | None = None  # if the whole chart is about one model
-    size: tuple[int, int] = (WIDTHS[3], 106)  # in points, on paper
+    size: tuple[int, int] = (WIDTHS[3], 112)  # in points, on paper
 
 
 @dataclass(frozen=True)

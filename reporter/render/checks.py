@@ -30,14 +30,6 @@ def gate_lines(report: Report) -> list[GateLine]:
     ]
 
 
-def gate_tally(report: Report) -> str:
-    gates = report.results.gates
-    failed = sum(not gate.passed for gate in gates)
-    if len(gates) == 1:
-        return f"The gate {'failed' if failed else 'passed'}"
-    return f"{failed} of {len(gates)} gate checks failed" if failed else f"All {len(gates)} gate checks passed"
-
-
 def gates_left_out(lines: list[GateLine], shown: int) -> str:
     failed = sum(not line.passed for line in lines[shown:])
     rest = len(lines) - shown

@@ -50,7 +50,7 @@ def _table(report: Report) -> list[str]:
         *([_cell(cell, title.text == deciding) for title, cell in zip(head, row, strict=True)] for row in body),
     ]
     marks = "The best value is bold, and ticked where its lead is clear." if len(body) > 1 else ""
-    notes = sentences(f"{setting(report)}.", marks, *reasons(body), summary.models_left_out(report))
+    notes = sentences(*setting(report), marks, *reasons(body), summary.models_left_out(report))
     return ["\n".join(f"| {' | '.join(row)} |" for row in rows), _escaped(notes)]
 
 
@@ -64,7 +64,11 @@ def _gates(report: Report) -> list[str]:
     if not lines:
         return []
     items = "\n".join(_item(line.status, line.text) for line in lines[:GATES_SHOWN])
-    return [f"**{checks.gate_tally(report)}.**", items, checks.gates_left_out(lines, GATES_SHOWN)]
+    return [
+        f"**Gates.** {sum(line.passed for line in lines)} of {len(lines)} passed.",
+        items,
+        checks.gates_left_out(lines, GATES_SHOWN),
+    ]
 
 
 def _findings(report: Report) -> list[str]:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from reporter.render.report import Report
 from reporter.render.sections import Section
-from reporter.render.sections.appendix import glossary, methods, metrics
+from reporter.render.sections.appendix import methods, metrics
 from reporter.render.sections.classes import classes
 from reporter.render.sections.decision import decision, findings, gates, side_by_side
 from reporter.render.sections.differences import differences
 from reporter.render.sections.errors import errors
+from reporter.render.sections.glossary import glossary
 from reporter.render.sections.groups import folds, slices
 from reporter.render.sections.history import history
 from reporter.render.sections.mistakes import mistakes

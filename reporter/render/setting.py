@@ -8,17 +8,16 @@ from reporter.results import NoModel, Results
 CELL_NAMES = {"fn": "a miss", "fp": "a false alarm", "tp": "a right flag", "tn": "a case rightly left alone"}
 
 
-def setting(report: Report) -> str:
-    """One line under the title. It names no model, so that the best one is named first."""
-    results = report.results
-    dropped, prevalence = results.dataset.dropped_rows, results.assumptions.prevalence
-    parts = [
-        _cases(results),
+def setting(report: Report) -> list[str]:
+    """The lines under the title. They name no model, so that the best one is named first."""
+    dropped, prevalence = report.results.dataset.dropped_rows, report.results.assumptions.prevalence
+    tested = [
+        _cases(report.results),
         f"{counted(dropped, 'incomplete row')} left out" if dropped else "",
         f"restated for {numbers.exact(prevalence * 100)}% positives in use" if prevalence else "",
-        _costs(report),
     ]
-    return " · ".join(filter(None, parts))
+    costs = _costs(report)
+    return ["; ".join(filter(None, tested)) + ".", f"{costs[0].upper()}{costs[1:]}."]
 
 
 def no_model_policy(no_model: NoModel) -> str:
@@ -51,7 +50,7 @@ def _cases(results: Results) -> str:
 def _costs(report: Report) -> str:
     assumed = report.results.assumptions
     if not assumed.costs_given:
-        return "no costs given, so every error costs 1"
+        return "no costs were given, so every error costs 1"
     if assumed.cost_matrix:
         return "costs depend on the true and the predicted class"
     if assumed.label_costs:

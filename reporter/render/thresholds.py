@@ -30,9 +30,14 @@ _CHOSEN_ON = {"validation": "separate validation cases", "test": "the test cases
 def threshold_text(threshold: Threshold) -> str:
     if threshold.source in _WITHOUT_A_NUMBER:
         return _WITHOUT_A_NUMBER[threshold.source][0]
-    if threshold.text is None:
+    return cut_text(threshold, threshold.text)
+
+
+def cut_text(threshold: Threshold, number: str | None) -> str:
+    """Any threshold on the same scores as `threshold`."""
+    if number is None:
         return "flags none"
-    return f"≤ {threshold.text}" if threshold.lower_is_positive else threshold.text
+    return f"≤ {number}" if threshold.lower_is_positive else number
 
 
 def threshold_source(threshold: Threshold) -> str:

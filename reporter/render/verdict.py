@@ -24,7 +24,7 @@ def decide(report: Report) -> Decision:
     answers = {
         "What the gates say": _gates(report),
         "How to use it": how_to_use(report),
-        "What to expect": sentences(_expected_cost(report), _in_practice(report)),
+        "What to expect": sentences(_in_practice(report), _expected_cost(report)),
         "How sure": how_sure(report),
         "What would change it": what_would_change(report),
     }
@@ -83,7 +83,7 @@ def _expected_cost(report: Report) -> str:
         against = f"That is {numbers.percent(no_model.share)} {less} than with no model ({without}, by {policy})."
     else:
         against = f"With no model, {policy} gives {_per_case(report, no_model.cost)}."
-    return f"{expected[0].upper()}{expected[1:]}. {against}"
+    return f"Expect {expected}. {against}"
 
 
 def _per_case(report: Report, cost: float) -> str:

@@ -9,7 +9,7 @@ from reporter.render.drawing import mark_offsets
 from reporter.render.report import Report
 from reporter.render.sections.binary_errors import confusion_cells, cost_here, matrix_texts
 from reporter.render.sections.thresholds import curve_charts
-from reporter.render.thresholds import threshold_text
+from reporter.render.thresholds import cut_text, threshold_text
 from reporter.results import Cells, Curve, ModelResults, Sensitivity
 
 STOPS = 720  # of the threshold slider, shared among the models so that the page stays small
@@ -84,7 +84,6 @@ def _curve_stops(
     rises = [ratio / sensitivity.ratios[sensitivity.own] - 1 for ratio in sensitivity.ratios] if sensitivity else [0]
     marked = [(chart, line) for chart in charts for line in chart.lines if line.place == place and line.marks]
     offsets = [mark_offsets(chart, line, points) for chart, line in marked]
-    side = "≤ " if model.threshold.lower_is_positive else ""
 
     def stop(number: int, point: int) -> dict[str, Any]:
         threshold, cost, of_misses = (
@@ -93,7 +92,7 @@ def _curve_stops(
             columns["miss_cost"][point],
         )
         return {
-            "threshold": "flags none" if threshold is None else f"{side}{threshold!r}".removesuffix(".0"),
+            "threshold": cut_text(model.threshold, None if threshold is None else repr(threshold).removesuffix(".0")),
             "cells": matrix_texts(Cells(**{name: columns[name][point] or 0 for name in Cells.model_fields})),
             "costs": [report.value("cost_per_case", (cost or 0) + rise * (of_misses or 0)) for rise in rises],
             "marks": [moves[number] for moves in offsets],

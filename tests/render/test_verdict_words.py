@@ -34,7 +34,7 @@ def small(gaps, **settings):
         ("mixed", ["than otter, the baseline"], ["retuned"]),
         ("ranks", ["or less"], ["or more"]),
         ("useless", ["does not beat using no model", "Flag no one", "flags no case"], ["less than with no model"]),
-        ("gains", ["gains most", "A gain of"], ["less than with no model"]),
+        ("gains", ["gains most", "Expect a gain of"], ["less than with no model"]),
         ("everything", ["but fails a gate", "No model that was checked passes", "retuned", " EUR per case"], []),
         ("four_classes", ["class that should cost least", "always answering"], ["Flag"]),
         ("multilabel", ["every label right", "These are: sport "], ["Flag"]),

@@ -127,7 +127,7 @@ def _sensitivity(report: Report) -> Chart | None:
             for marks in [[sensitivity.own] if name in report.looks else []]
         ],
         references=[upright("your costs" if report.results.assumptions.costs_given else "equal costs", own, y)],
-        size=(WIDTHS[2], 90),
+        size=(WIDTHS[2], 84),
     )
 
 

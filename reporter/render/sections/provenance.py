@@ -20,16 +20,16 @@ def provenance(report: Report) -> Section | None:
     if made is None and params is None:
         return None
     tables = [params, _files(report, made) if made else None]
-    return Section(
-        "Where this comes from",
-        {
-            "tables": [table for table in tables if table],
-            "facts": _facts(made) if made else [],
-            "config": shortened(json.dumps(made.config, indent=2, ensure_ascii=False), LONGEST_CONFIG).split("\n")
-            if made and made.config and report.screen
-            else [],
-        },
-    )
+    parts = {
+        "tables": [table for table in tables if table],
+        "facts": _facts(made) if made else [],
+        "config": _config_lines(made) if made and made.config and report.screen else [],
+    }
+    return Section("Where this comes from", parts)
+
+
+def _config_lines(made: Provenance) -> list[str]:
+    return shortened(json.dumps(made.config, indent=2, ensure_ascii=False), LONGEST_CONFIG).split("\n")
 
 
 def _shown(value: Any) -> str:
@@ -39,26 +39,17 @@ def _shown(value: Any) -> str:
 def _params(report: Report) -> Table | None:
     models = [model for model in report.detailed if model.params]
     names = dict.fromkeys(name for model in models for name in model.params)
-    values = {name: [_shown(model.params[name]) if name in model.params else "–" for model in models] for name in names}
-    differing = [
-        name
-        for name in names
-        if len(models) == 1 or any(m.params.get(name, ...) != models[0].params.get(name, ...) for m in models)
-    ]
+    values = {name: [model.params.get(name, "–") for model in models] for name in names}
+    differing = [name for name, row in values.items() if len(row) == 1 or row.count(row[0]) < len(row)]
     if not differing:
         return None
-    rows = [[Cell(name), *(Cell(value, style="words") for value in values[name])] for name in differing[:MOST_PARAMS]]
     head = [Cell("Parameter"), *(name_cell(report, model.name, "words") for model in models)]
-    rest = len(names) - len(rows)
-    caption = f"results.json has the other {rest:,}." if rest else ""
-    return Table(
-        "Parameters that differ" if len(models) > 1 else "Parameters",
-        head,
-        rows,
-        [24] * (len(models) <= 6),
-        caption,
-        "small",
-    )
+    rows = [
+        [Cell(name), *(Cell(_shown(value), style="words") for value in values[name])]
+        for name in differing[:MOST_PARAMS]
+    ]
+    caption = f"results.json has all {len(names):,} parameters." if len(names) > len(rows) else ""
+    return Table("Parameters that differ" if len(models) > 1 else "Parameters", head, rows, [24], caption, "small")
 
 
 def _files(report: Report, made: Provenance) -> Table | None:
@@ -68,7 +59,7 @@ def _files(report: Report, made: Provenance) -> Table | None:
         [
             Cell(file.path, _role(report, file)),
             Cell(
-                shortened(", ".join(f"{role}: {column}" for role, column in file.read_as.items()), 200), style="words"
+                shortened("; ".join(f"{role}: {column}" for role, column in file.read_as.items()), 200), style="words"
             ),
             count_cell(file.rows),
             Cell(file.sha256[:12]),

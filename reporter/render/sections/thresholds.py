@@ -1,21 +1,46 @@
 """Binary models over all thresholds."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from reporter.render import numbers
-from reporter.render.charts import WIDTHS, Axis, Bars, Chart, Reference, axis_over, diagonal, level, upright
+from reporter.render.charts import WIDTHS, Axis, Bars, Chart, axis_over, diagonal, level, upright
 from reporter.render.curves import best_at, curve_line, drawn_models, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, metric_cell, name_cell
-from reporter.render.text import listed, quoted, sentences
+from reporter.render.text import listed, sentences
+from reporter.render.thresholds import cut_text
 from reporter.results import Histogram, ModelResults, OperatingPoint
 
-BANDED = ("roc", "pr", "cost")
-TOP_RIGHT = "Nearer the top right is better."
 SHARES_ON_PAPER = (0.01, 0.05, 0.1)
 NARROW = 0.3  # scores that span less than this get an axis of their own span
 CROWDED_BELOW = 0.02  # thresholds as low as this need a logarithmic axis
+
+
+@dataclass(frozen=True)
+class View:
+    """One way to draw the columns of a `Curve`."""
+
+    title: str
+    caption: str
+    y: str
+    x: str = ""  # the threshold, if left out
+    summed_up_by: str = ""  # a metric, if not `y`
+    banded: bool = False
+
+
+VIEWS = {
+    "roc": View("ROC curve", "Nearer the top left is better.", "recall", "false_positive_rate", "roc_auc", True),
+    "pr": View(
+        "Precision and recall", "Nearer the top right is better.", "precision", "recall", "average_precision", True
+    ),
+    "gains": View("Gains", "Steeper finds more for the same work.", "recall", "flagged", "lift"),
+    "cost": View("Cost by {}", "A flat bottom makes the choice easy.", "cost_per_case", banded=True),
+    "recall": View("Recall by {}", "The share of positives found.", "recall"),
+    "f1": View("F1 by {}", "High when precision and recall both are.", "f1"),
+    "precision": View("Precision by {}", "The share of flags that are right.", "precision"),
+}
 
 
 def thresholds(report: Report) -> Section | None:
@@ -23,28 +48,21 @@ def thresholds(report: Report) -> Section | None:
     if not models:
         return None
     unscored = [report.short(model.name) for model in report.featured if not model.curve]
-    band = (
-        f"Bands are 95% intervals for {report.short(report.best.name)}."
-        if report.best.curve and report.best.curve.bands
-        else ""
+    intro = sentences(
+        "Flagging more finds more, and raises more false alarms. Markers show each threshold.",
+        f"Bands are 95% intervals for {report.short(report.best.name)}." if report.best.curve else "",
+        f"Without scores there is no curve for {listed(unscored)}." if unscored else "",
     )
-    scored = [model for model in report.detailed if model.histogram]
-    per_row = 2 if len(scored) <= 2 else 4 if len(scored) in (4, 7, 8) else 3
-    negative, positive = report.results.dataset.classes
+    histograms = [(model, model.histogram) for model in report.detailed if model.histogram]
+    per_row = {1: 2, 2: 2, 4: 4}.get(len(histograms), 3)
     return Section(
         "Over all thresholds",
         {
-            "intro": sentences(
-                "Flagging more finds more, and raises more false alarms. Markers show each threshold.",
-                band,
-                f"Without scores there is no curve for {listed(unscored)}." if unscored else "",
-            ),
+            "intro": intro,
             "legend": legend(report, models),
             "charts": curve_charts(report),
-            "scores": [_scores(report, model, model.histogram, per_row) for model in scored if model.histogram],
+            "scores": [_scores(report, model, histogram, per_row) for model, histogram in histograms],
             "scores_per_row": per_row,
-            "scores_caption": f"{quoted(positive)} cases point up and {quoted(negative)} cases down, each to its own "
-            "scale. The less they overlap, the better.",
             "operating_points": _operating_points(report),
         },
     )
@@ -56,34 +74,35 @@ def _with_curves(report: Report) -> list[ModelResults]:
 
 def curve_charts(report: Report) -> list[Chart]:
     models = _with_curves(report)
-    if not models:
+    curves = [(model, model.curve) for model in models if model.curve]
+    if not curves:
         return []
-    data, no_model = report.results.dataset, report.results.verdict.no_model
-    positives = report.results.assumptions.prevalence or data.class_shares[-1]
-    along, threshold_axis = _threshold_axis(report, models)
+    along, shared_axis = _threshold_axis(report, models)
+    positives = report.results.assumptions.prevalence or report.results.dataset.class_shares[-1]
+    references = {
+        "roc": diagonal("guessing"),
+        "pr": level("guessing", positives, Axis("")),
+        "gains": diagonal("guessing"),
+        "cost": level("no model", report.results.verdict.no_model.cost, shared_axis),
+        "recall": level("all found", 1, shared_axis),
+        "f1": level("flag all", curves[0][1].columns["f1"][-1] or 0, shared_axis),
+        "precision": level("guessing", positives, shared_axis),
+    }
 
-    def chart(key: str, title: str, x: str, y: str, judged_by: str, caption: str, reference: Reference) -> Chart:
-        lines = [curve_line(report, model, model.curve, x, y, banded=key in BANDED) for model in models if model.curve]
-        x_axis = threshold_axis if x == "threshold" else Axis(report.title(x))
-        y_axis = _cost_axis(report, models) if y == "cost_per_case" else Axis(report.title(y))
-        return Chart(key, title, x_axis, y_axis, best_at(report, models, judged_by), caption, lines, [reference])
+    def chart(key: str, view: View) -> Chart:
+        return Chart(
+            key,
+            view.title.format(shared_axis.title.lower()),
+            Axis(report.title(view.x)) if view.x else shared_axis,
+            _cost_axis(report, models) if key == "cost" else Axis(report.title(view.y)),
+            finding=best_at(report, models, view.summed_up_by or view.y),
+            caption=view.caption,
+            lines=[curve_line(report, *pair, view.x or along, view.y, banded=view.banded) for pair in curves],
+            references=[references[key]],
+        )
 
-    by, cost, chance = threshold_axis.title.lower(), "cost_per_case", diagonal("guessing")
-    blind = level("no model", no_model.cost, threshold_axis)
-    all_found, at_random = level("all found", 1, threshold_axis), level("guessing", positives, threshold_axis)
-    everyone = level("flag all", models[0].curve.columns["f1"][-1] or 0 if models[0].curve else 0, threshold_axis)
-    prevalence = level("guessing", positives, Axis(""))
-    return [
-        chart("roc", "ROC curve", "false_positive_rate", "recall", "roc_auc", "Nearer the top left is better.", chance),
-        chart("pr", "Precision and recall", "recall", "precision", "average_precision", TOP_RIGHT, prevalence),
-        chart("gains", "Gains", "flagged", "recall", "lift", "Steeper finds more for the same work.", chance),
-        chart("cost", f"Cost by {by}", along, cost, cost, "A flat bottom makes the choice easy.", blind),
-        # By share flagged, recall would repeat the gains.
-        chart("recall", f"Recall by {by}", along, "recall", "recall", "The share of positives found.", all_found)
-        if along == "threshold"
-        else chart("f1", f"F1 by {by}", along, "f1", "f1", "High when precision and recall both are.", everyone),
-        chart("hits", f"Precision by {by}", along, "precision", "precision", "The share of right flags.", at_random),
-    ]
+    spare = "f1" if along == "threshold" else "recall"  # by share flagged, recall would repeat the gains
+    return [chart(key, view) for key, view in VIEWS.items() if key != spare]
 
 
 def _threshold_axis(report: Report, models: Sequence[ModelResults]) -> tuple[str, Axis]:
@@ -138,12 +157,11 @@ def _operating_points(report: Report) -> Table | None:
     keys = ("precision", "recall", "lift", "cost_per_case")
 
     def row(model: ModelResults, point: OperatingPoint) -> list[Cell]:
-        side = "≤ " if model.threshold.lower_is_positive else ""
         values = [(key, getattr(point, key)) for key in keys]
         return [
             Cell(f"Top {numbers.exact(point.share * 100)}%", order=point.share),
             name_cell(report, model.name, "words"),
-            Cell(side + point.threshold if point.threshold else "flags none"),
+            Cell(cut_text(model.threshold, point.threshold)),
             Cell(numbers.percent(point.flagged, 1), order=point.flagged),
             *(Cell(report.value(key, value), style="none" * (value is None), order=value) for key, value in values),
         ]
