@@ -5,6 +5,8 @@ from reporter.render.report import Report
 from reporter.render.text import listed, quoted, sentences
 from reporter.results import Threshold
 
+LABELS_LISTED = 8
+
 _WITHOUT_A_NUMBER = {
     "predictions": ("own labels", "Take the labels that {name} predicts as they are; no threshold was applied."),
     "counts": ("as counted", "Run {name} as it was when its four counts were taken; they do not tell its threshold."),
@@ -63,8 +65,12 @@ def how_to_use(report: Report) -> str:
 
 
 def _by_label(labels: dict[str, Threshold]) -> str:
-    thresholds = [f"{label} {threshold_text(each) if each.text else 'never'}" for label, each in labels.items()]
-    return f"These are: {listed(thresholds, 8)}." if thresholds else ""
+    if len(labels) > LABELS_LISTED:
+        return "These are in results.json."
+    thresholds = [
+        f"{threshold_text(each) if each.text else 'out of reach'} for {quoted(label)}" for label, each in labels.items()
+    ]
+    return f"These are {listed(thresholds, LABELS_LISTED)}." if thresholds else ""
 
 
 def _aim(threshold: Threshold) -> str:

@@ -37,7 +37,7 @@ def small(gaps, **settings):
         ("gains", ["gains most", "Expect a gain of"], ["less than with no model"]),
         ("everything", ["but fails a gate", "No model that was checked passes", "retuned", " EUR per case"], []),
         ("four_classes", ["class that should cost least", "always answering"], ["Flag"]),
-        ("multilabel", ["every label right", "These are: sport "], ["Flag"]),
+        ("multilabel", ["every label right", " for “sport”"], ["Flag"]),
         ("history", ["Since the last run (2026-03-30)", "still falcon"], ["cannot be compared"]),
     ],
 )
