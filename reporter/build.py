@@ -1,8 +1,14 @@
-"""The commands' way from a report to its folder. Nothing heavy is imported before the worker has started."""
+"""The commands' way from a report to its folder.
+
+Importing the libraries takes as long as evaluating a small job, so two workers do that meanwhile: one draws the pages
+with matplotlib and Jinja, and one lays out the PDF with WeasyPrint.
+"""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,13 +21,16 @@ if TYPE_CHECKING:
     from reporter.api import Report
     from reporter.config import Config
 
+_DRAWN = frozenset({"html", "pdf"})
+
 
 @dataclass(frozen=True)
 class Build:
     formats: tuple[str, ...]
     show: bool
     mlflow_run: str | None
-    pdf_worker: Worker | None
+    drawing: Worker | None
+    layout: Worker | None
 
     def evaluate(self, config: "Config", folder: Path) -> "Report":
         from reporter import api, history, outputs
@@ -48,17 +57,20 @@ class Build:
 
     def _documents(self, report: "Report") -> tuple[dict[str, bytes], ReporterError | None]:
         from reporter import documents
+        from reporter.render import pdf
 
         console.progress("Drawing the report")
-        results = report.results
-        if self.pdf_worker:
-            self.pdf_worker.begin(documents.print_pdf, results, report.templates)
-        made = {kind: documents.render(kind, results, report.templates) for kind in self.formats if kind != "pdf"}
-        if not self.pdf_worker:
+        given = report.results, report.templates
+        if self.drawing and self.layout:
+            self.layout.begin(pdf.from_html, *self.drawing.call(documents.pdf_ingredients, *given))
+        made = {kind: documents.render(kind, *given) for kind in self.formats if kind not in _DRAWN}
+        if self.drawing and "html" in self.formats:
+            made["html"] = self.drawing.call(documents.render, "html", *given)
+        if not self.layout:
             return made, None
         console.progress("Laying out the PDF")
         try:
-            printed = self.pdf_worker.result()
+            printed = self.layout.result()
         except ReporterError as failure:
             return made, failure
         for warning in printed.warnings:
@@ -68,17 +80,18 @@ class Build:
 
 @contextmanager
 def started(formats: tuple[str, ...], show: bool, mlflow_run: str | None = None) -> Iterator[Build]:
-    if "pdf" in formats:
-        with Worker(_load_pdf_libraries) as worker:
-            yield Build(formats, show, mlflow_run, worker)
-    else:
-        yield Build(formats, show, mlflow_run, None)
+    from reporter.render import pdf
 
+    with ExitStack() as workers:
+        layout = workers.enter_context(Worker(pdf.preload)) if "pdf" in formats else None
+        from reporter.results import Results
 
-def _load_pdf_libraries() -> None:
-    from reporter.render import html, pdf  # noqa: F401
-
-    pdf.preload()
+        # What both need comes before the second fork, so that it is done once.
+        import_module("numpy")
+        Results.model_rebuild()
+        load_drawing = partial(import_module, "reporter.render.html")
+        drawing = workers.enter_context(Worker(load_drawing)) if _DRAWN.intersection(formats) else None
+        yield Build(formats, show, mlflow_run, drawing, layout)
 
 
 def _open(path: Path) -> None:

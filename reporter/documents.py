@@ -23,18 +23,18 @@ def render(kind: str, results: Results, templates: Path | None) -> bytes:
 
             return _stamped(render_html(results, templates), results)
         case _:
-            printed = print_pdf(results, templates)
+            printed = pdf.from_html(*pdf_ingredients(results, templates))
             for warning in printed.warnings:
                 warnings.warn(warning, stacklevel=3)
             return printed.content
 
 
-def print_pdf(results: Results, templates: Path | None) -> pdf.Pdf:
+def pdf_ingredients(results: Results, templates: Path | None) -> tuple[str, bytes, str | None, bytes]:
+    """The arguments of `pdf.from_html`, which the command calls in a process of its own."""
     from reporter.render.html import print_page
 
-    page = print_page(results, templates)
     created = results.provenance.created if results.provenance else None
-    return pdf.from_html(page, stored.to_json(results).encode(), created, stored.stamp(results).encode())
+    return print_page(results, templates), stored.to_json(results).encode(), created, stored.stamp(results).encode()
 
 
 def _stamped(text: str, results: Results) -> bytes:

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -16,7 +17,7 @@ from reporter.errors import Problem, ReporterError
 
 def tune() -> None:
     gc.disable()  # a run is short, and makes little cyclic garbage
-    # More threads would spin on the worker's core, and their number would change the last digit of some sums.
+    # More threads would spin on the workers' core, and their number would change the last digit of some sums.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
@@ -29,11 +30,11 @@ def leave(status: int) -> NoReturn:
 
 
 class Worker:
-    """A second process that calls `prepare` at once, and later one function that it is handed."""
+    """Another process, which calls `prepare` at once and then the functions that it is handed, one at a time."""
 
-    def __init__(self, prepare: Callable[[], None]) -> None:
-        # Forking is the quicker start. It is safe only on Linux, and only before NumPy or Arrow start threads.
-        can_fork = sys.platform == "linux" and "numpy" not in sys.modules
+    def __init__(self, prepare: Callable[[], object]) -> None:
+        # Forking is the quicker start. It is safe only on Linux, and only before Arrow starts its threads.
+        can_fork = sys.platform == "linux" and "pyarrow" not in sys.modules
         context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(prepare, theirs), daemon=True)
@@ -51,30 +52,36 @@ class Worker:
         with suppress(OSError):  # `result` says that the process has ended
             self._pipe.send((function, arguments))
 
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        self.begin(function, *arguments)
+        return self.result()
+
     def result(self) -> Any:
         try:
             outcome = self._pipe.recv()
         except (EOFError, OSError):
             remedy = "It may have run out of memory."
-            raise ReporterError(Problem("", "The process that lays out the PDF was ended.", remedy)) from None
+            raise ReporterError(Problem("", "A process that makes the documents was ended.", remedy)) from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
 
 
-def _serve(prepare: Callable[[], None], pipe: Connection) -> None:
+def _serve(prepare: Callable[[], object], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
     tune()
     with suppress(Exception):  # the function meets the same fault, and reports it
         prepare()
     with suppress(EOFError, OSError):
-        function, arguments = pipe.recv()
-        try:
-            outcome = function(*arguments)
-        except Exception as error:
-            outcome = error
-        pipe.send(outcome)
+        while True:
+            function, arguments = pipe.recv()
+            try:
+                outcome = function(*arguments)
+            except Exception as error:
+                error.add_note(traceback.format_exc())  # a traceback does not pickle
+                outcome = error
+            pipe.send(outcome)
 
 
 def _end_with_parent() -> None:

@@ -101,6 +101,13 @@ def test_a_section_of_ones_own_reaches_build_and_render(project):
     assert b"Signed for new" in Path("report.html").read_bytes()
 
 
+def test_a_fault_in_a_template_is_named_and_nothing_is_written(project):
+    Path("house/sections").mkdir(parents=True)
+    Path("house/sections/sign_off.html.j2").write_text("\n{{ no_such_name }}")
+    assert "sign_off.html.j2:2" in project.build("html,json", report={"templates": "house"}, status=2).err
+    assert not project.out.exists()
+
+
 def test_open_shows_the_page(project, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", lambda address: opened.append(address) or True)

@@ -104,7 +104,7 @@ def test_a_run_killed_while_it_writes_leaves_the_report_and_the_next_clears_up(p
     [("os.kill(os.getpid(), 9)", -9, ""), ("os.killpg(0, 2)", 130, "Interrupted.")],
     ids=["kill", "Ctrl-C"],
 )
-def test_the_worker_ends_with_the_command(project, kill, status, words):
+def test_the_workers_end_with_the_command(project, kill, status, words):
     while_reading = (
         "import os, signal, sys; signal.signal(2, signal.default_int_handler)\n"
         f"sys.addaudithook(lambda event, given: event == 'open' and str(given[0]) == 'fraud.yaml' and {kill})"
@@ -128,7 +128,7 @@ def test_a_spawned_worker_gives_the_same_bytes_as_a_forked_one(project, monkeypa
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     assert project.spawn("build", "fraud.yaml").status == 0
     first = project.files()
-    like_macos = "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; import numpy"  # no fork after NumPy
+    like_macos = "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; import pyarrow"  # no fork after Arrow
     assert project.spawn("build", "fraud.yaml", before=like_macos).status == 0
     assert project.files() == first
 
