@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import erfc, exp, lgamma, log, nan, sqrt
+from math import erfc, exp, inf, lgamma, log, nan, sqrt
 
 import numpy as np
 
@@ -21,17 +21,18 @@ class Difference:
     error: float = nan
     half_width: float = nan
     p_value: float = nan
+    widest: float = inf  # that the metric's range allows
 
     def __neg__(self) -> "Difference":
         return replace(self, value=-self.value)
 
     @property
     def low(self) -> float:
-        return self.value - self.half_width
+        return max(self.value - self.half_width, -self.widest)
 
     @property
     def high(self) -> float:
-        return self.value + self.half_width
+        return min(self.value + self.half_width, self.widest)
 
 
 def two_sided(z: float) -> float:
@@ -53,7 +54,8 @@ def bootstrap(a: Sample, b: Sample) -> Difference:
     continuity = max(a.grain, b.grain) / (2 if drifts else 1)
     freedom = float(min(float(a.freedom), float(b.freedom)))
     z = normal_equivalent(max(abs(value) - continuity, 0) / error, freedom)
-    return Difference(value, error, float(student(Z, freedom)) * error + continuity, two_sided(z))
+    half_width = float(student(Z, freedom)) * error + continuity
+    return Difference(value, error, half_width, two_sided(z), widest=a.span[1] - a.span[0])
 
 
 def delong_covariance(influences: Sequence[Array]) -> Array:
@@ -68,7 +70,7 @@ def delong(value: float, covariance: Array, a: int, b: int) -> Difference:
     error = sqrt(max(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 0))
     if error == 0:
         return Difference(0, 0, 0, 1) if value == 0 else Difference(value)
-    return Difference(value, error, Z * error, two_sided(value / error))
+    return Difference(value, error, Z * error, two_sided(value / error), widest=1)
 
 
 def mcnemar(only_a: int, only_b: int) -> float:

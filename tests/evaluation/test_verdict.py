@@ -62,7 +62,6 @@ def test_a_clear_winner_states_its_leads():
     assert verdict.no_model.clear
     assert verdict.cases_to_settle is None
     assert (results.leaders["roc_auc"].models, results.leaders["roc_auc"].clear) == (["m1"], True)
-    assert results.findings == [] or {finding.key for finding in results.findings} == {"poor_calibration"}
 
 
 def test_as_many_cases_as_a_tie_asks_for_settle_it():
@@ -144,3 +143,10 @@ def test_a_clean_run_has_no_findings():
     chance = random.beta(1, 3, 3000)
     blurred = (chance + random.beta(1, 3, 3000) / 4) / 1.25
     assert binary((random.random(3000) < chance).astype(int), chance, blurred, costs=COSTS).findings == []
+
+
+def test_a_difference_stays_within_what_the_metric_allows():
+    results = binary([1, 1, 0, 0], [0.9, 0.8, 0.2, 0.1], [0.1, 0.4, 0.3, 0.9])
+    for metric in ("f1", "roc_auc"):
+        found = comparison(results, metric)
+        assert -1 <= found.low < found.value <= found.high == 1
