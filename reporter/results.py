@@ -103,7 +103,7 @@ class Curve(Record):
     """A model at a selection of thresholds, from flagging no one (threshold null) to flagging everyone.
 
     `columns` holds tp, fp, fn, tn, flagged (a share), recall, precision, false_positive_rate, f1, lift,
-    cost_per_case and miss_cost (the part of cost_per_case that false negatives make up). The curves of many-class
+    cost_per_case and miss_cost (what false negatives add to it, over the right answer). The curves of many-class
     tasks hold recall, precision and false_positive_rate alone. `bands` are pointwise 95% intervals of recall,
     precision and cost_per_case.
     """

@@ -12,7 +12,6 @@ from reporter.dataset import Dataset
 from reporter.evaluation.evaluated import Evaluated
 from reporter.evaluation.groups import Group
 from reporter.results import Finding, Threshold
-from reporter.stats.catalogue import metric
 from reporter.stats.differences import ALPHA, bootstrap, holm, two_sided
 from reporter.stats.intervals import Z, interval
 
@@ -190,12 +189,19 @@ def _gaps_between_groups(scene: Scene) -> Iterator[Finding]:
             yield Finding(
                 key="gap_between_groups",
                 level="note",
-                text=f"{name}: the {metric(key).title.lower()} clearly differs by {column}, "
+                text=f"{name}: the share of {_rate_words(key, scene)} clearly differs by {column}, "
                 f"from {_percent(values[low])} for “{rates[low][0]}” "
                 f"to {_percent(values[high])} for “{rates[high][0]}”.",
                 advice="One threshold treats these groups differently.",
                 models=[name],
             )
+
+
+def _rate_words(key: str, scene: Scene) -> str:
+    if scene.dataset.task != "binary":
+        return "each class found (recall)"
+    negative, positive = scene.dataset.classes
+    return f"“{positive}” cases found (recall)" if key == "recall" else f"“{negative}” cases wrongly flagged"
 
 
 def _identical(scene: Scene) -> Iterator[Finding]:

@@ -34,11 +34,12 @@ def mean_prices(cases: Cases, label: int = 0) -> Cells:
 
 
 def cost_ratios(cases: Cases) -> tuple[Array, float]:
-    """Round ratios of a miss to a false alarm around the config's own, and that one. None where an error is free."""
+    """Round ratios of a miss to a false alarm around the config's own, and that one. Empty where an error is free."""
     prices = mean_prices(cases)
-    if prices.fp <= 0 or prices.fn <= 0:
+    miss, false_alarm = prices.fn - prices.tp, prices.fp - prices.tn
+    if miss <= 0 or false_alarm <= 0:
         return np.empty(0), 1.0
-    own = prices.fn / prices.fp
+    own = miss / false_alarm
     powers = np.floor(np.log10(own)) + np.arange(-2, 3)
     ratios = np.array([float(f"{step}e{power:.0f}") for power in powers for step in ROUND_STEPS])
     distance = np.abs(np.log(ratios / own))

@@ -42,14 +42,15 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     if held is None:
         paying = [run for run in runs if run.model]
         if not paying:
-            return f"Not the costs: no model helps when {_miss_costs(runs[0], own)}."
+            return f"No cost that was tried: no model helps when {_miss_costs(report, runs[0], own)}."
         nearest = min(paying, key=lambda run: max(run.low / own, own / run.high))
-        return f"Other costs: {_winner(report, nearest)} when {_miss_costs(nearest, own)}."
+        return f"Other costs: {_winner(report, nearest)} when {_miss_costs(report, nearest, own)}."
     tie = bool(report.results.verdict.tied_with)
-    holds = "is not overtaken" if tie else "stays best" if len(report.ranked) > 1 else "beats using no model"
-    claim = f"{report.short(report.best.name)} {holds} when {_miss_costs(held, own)}"
+    holds = "is not overtaken" if tie else "stays cheapest" if len(report.ranked) > 1 else "beats using no model"
+    retuned = "with its threshold retuned, " if report.best.threshold.rule == "least_cost" else ""
+    claim = f"{retuned}{report.short(report.best.name)} {holds} when {_miss_costs(report, held, own)}"
     if len(runs) == 1:
-        return f"Not the costs: {claim}."
+        return f"No cost that was tried: {claim}."
     place = runs.index(held)
     neighbours = [*((run.high, run) for run in runs[:place][-1:]), *((run.low, run) for run in runs[place + 1 :][:1])]
     beyond = (
@@ -68,11 +69,13 @@ def _by_cost_instead(report: Report) -> str:
     return f"Judging by cost instead: {report.short(leader.models[0])} would come first."
 
 
-def _miss_costs(run: RatioRange, own: float) -> str:
+def _miss_costs(report: Report, run: RatioRange, own: float) -> str:
     low, high = numbers.number(run.low), numbers.number(run.high)
     times = f"about {low}" if low == high else f"{low} to {high}"
-    return f"a miss costs {times} times as much as a false alarm (now\u00a0{numbers.number(own)})"
+    costs = report.results.assumptions.costs
+    net = ", each against the right answer" if costs and (costs.tp or costs.tn) else ""
+    return f"a miss costs {times} times as much as a false alarm{net} (now\u00a0{numbers.number(own)})"
 
 
 def _winner(report: Report, run: RatioRange) -> str:
-    return f"{report.short(run.model)} costs least" if run.model else "no model helps"
+    return f"{report.short(run.model)} looks cheapest" if run.model else "no model helps"

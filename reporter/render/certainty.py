@@ -5,6 +5,8 @@ from reporter.render.report import Report
 from reporter.render.text import listed, mid_sentence, sentences
 from reporter.results import Estimate, Lead
 
+NOTABLE_SHARE = 0.2  # of the lead over the baseline
+
 
 def how_sure(report: Report) -> str:
     return sentences(_against_the_others(report), _against_the_baseline(report), _against_no_model(report))
@@ -14,7 +16,7 @@ def interval(estimate: Estimate, decimals: int, sign: int = 1) -> str:
     if estimate.low is None or estimate.high is None:
         return "too few cases for an interval"
     low, high = sorted((sign * estimate.low, sign * estimate.high))
-    return f"95% interval {numbers.fixed(low, decimals)} to {numbers.fixed(high, decimals)}"
+    return f"95% sure: {numbers.fixed(low, decimals)} to {numbers.fixed(high, decimals)}"
 
 
 def tied_names(report: Report) -> list[str]:
@@ -22,7 +24,7 @@ def tied_names(report: Report) -> list[str]:
 
 
 def _lead(report: Report, lead: Lead) -> str:
-    """`costs 0.029 less per case than b, the next best (95% interval 0.013 to 0.044)`"""
+    """`costs 0.029 less per case than b, the next best (95% sure: 0.013 to 0.044)`"""
     key, gap, assumed = report.results.verdict.metric, lead.by.value, report.results.assumptions
     role = "the baseline" if lead.over == assumed.baseline else "the next best"
     rival = role if f"the {lead.over}".lower() == role else f"{report.short(lead.over)}, {role}"
@@ -48,7 +50,7 @@ def _against_the_others(report: Report) -> str:
     if lead is None:
         return ""
     if not verdict.tied_with:
-        return f"The lead is too large to be luck. It {_lead(report, lead)}."
+        return f"The lead is unlikely to be luck. It {_lead(report, lead)}."
     best, tied = report.short(verdict.best), tied_names(report)
     if verdict.tied_with != [lead.over]:
         return f"Not sure. These cases cannot tell {best} from {listed(tied)}. It {_lead(report, lead)}."
@@ -77,7 +79,23 @@ def _against_the_baseline(report: Report) -> str:
     retuned = "The baseline was retuned, so its threshold here may not be the one in use."
     unpaired = "Models given as counts are compared unpaired, which widens the intervals."
     any_unpaired = any(lead and not lead.paired for lead in (verdict.runner_up, verdict.baseline))
-    return sentences(standing, retuned if verdict.baseline_retuned else "", unpaired if any_unpaired else "")
+    threshold = retuned if verdict.baseline_retuned else _baseline_threshold(report)
+    return sentences(standing, threshold, unpaired if any_unpaired else "")
+
+
+def _baseline_threshold(report: Report) -> str:
+    """Where the best model is tuned and the baseline is not, much of the lead may be the threshold's doing."""
+    lead = report.results.verdict.baseline
+    if lead is None or report.results.verdict.metric != "expected_cost" or report.best.threshold.rule is None:
+        return ""
+    baseline = report.results.model(lead.over)
+    if baseline.curve is None or baseline.threshold.rule is not None:
+        return ""
+    cheapest = min(cost for cost in baseline.curve.columns["cost_per_case"] if cost is not None)
+    gain = (baseline.metrics["expected_cost"].value or 0) - cheapest
+    if not 0 < NOTABLE_SHARE * (lead.by.value or 0) < gain:
+        return ""
+    return f"Retuning the baseline’s threshold alone would save up to {report.money(report.value('saving', gain))}."
 
 
 def _against_no_model(report: Report) -> str:
@@ -89,4 +107,4 @@ def _against_no_model(report: Report) -> str:
         return "Using no model does at least as well."
     decimals = report.gap_decimals("expected_cost", saving)
     amount = f"{report.money(numbers.fixed(saving, decimals))} per case ({interval(no_model.saving, decimals)})"
-    return f"Its saving over using no model, {amount}, {'is too large to' if no_model.clear else 'could'} be luck."
+    return f"Its saving over using no model, {amount}, {'is unlikely to' if no_model.clear else 'could'} be luck."

@@ -7,6 +7,7 @@ from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.text import counted, listed, mid_sentence, sentences
 from reporter.results import GateResult
+from reporter.stats import catalogue
 
 GATES_SHOWN = 5
 
@@ -63,6 +64,8 @@ def _outcome(report: Report, gate: GateResult) -> str:
         return f"{gate.reason or 'it cannot be judged'}{where}"
     subject = "at the unfavourable end of its interval it" if gate.confident else "its value"
     judged = _beside_its_limit(report, gate, abs(gate.judged) if gate.no_worse_than else gate.judged)
+    if catalogue.metric(gate.metric).money:
+        judged = report.money(judged)
     if gate.no_worse_than:
         judged = f"{judged} {'worse' if gate.judged > 0 else 'better'}" if gate.judged else "the same"
     return f"{subject} is {judged}{' at worst' if gate.per_slice else ''}{where}"

@@ -67,4 +67,4 @@ def _costs(report: Report) -> str:
         if cost or cell in ("fn", "fp"):
             varying = f" on average (by {quoted(column)})" if column else ""
             parts.append(f"{name} {'gains' if cost < 0 else 'costs'} {amount}{varying}")
-    return listed(parts)
+    return f"assumed: {listed(parts)}"

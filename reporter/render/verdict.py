@@ -107,8 +107,9 @@ def _in_practice(report: Report) -> str:
         return "It flags every case."
     if recall is None:
         return f"No case is {positive}, so every flag is a false alarm."
-    found, hits = numbers.percent(recall), numbers.percent(precision)
-    return f"It finds {found} of {positive} cases, and {hits} of its flags are right."
+    flagged, found, hits = map(numbers.percent, (value["flagged"] or 0, recall, precision))
+    test = f"In the test it flagged {flagged} of all cases and found {found} of {positive} cases"
+    return f"{test}; {hits} of its flags were right."
 
 
 def _gates(report: Report) -> str:

@@ -44,18 +44,22 @@ class Ledger:
 
     counts: Counts
     spent: Counts
+    if_found: Array  # what the missed cases would have cost, had they been flagged
 
     @classmethod
     def of(cls, add_up: Callable[[PerRow | None], Counts], prices: Prices) -> Self:
         counts = add_up(None)
-        spent = (
-            add_up(price.__getitem__).cells[cell] if isinstance(price, np.ndarray) else _times(mass, price)
-            for cell, (mass, price) in enumerate(zip(counts.cells, prices, strict=True))
-        )
-        return cls(counts, Counts(*spent))
+
+        def priced(cell: str, price: float | Array) -> Array:
+            if isinstance(price, np.ndarray):
+                return np.asarray(getattr(add_up(price.__getitem__), cell))
+            # Right answers usually cost nothing, and a curve may have millions of cuts.
+            return np.asarray(getattr(counts, cell) * price if price else np.broadcast_to(0.0, counts.tp.shape))
+
+        return cls(counts, Counts(*map(priced, prices._fields, prices)), priced("fn", prices.tp))
 
     def __getitem__(self, index: Any) -> "Ledger":
-        return Ledger(self.counts[index], self.spent[index])
+        return Ledger(self.counts[index], self.spent[index], self.if_found[index])
 
     @cached_property
     def cost_per_case(self) -> Array:
@@ -63,7 +67,8 @@ class Ledger:
 
     @cached_property
     def miss_cost(self) -> Array:
-        return ratio(self.spent.fn, self.counts.total)
+        """Per case, what the misses cost over the right answer."""
+        return ratio(self.spent.fn - self.if_found, self.counts.total)
 
     def cost_if(self, miss_factor: float) -> Array:
         """The cost per case if a miss cost that many times as much."""
@@ -73,9 +78,4 @@ class Ledger:
         if mix is None:
             return self
         factors = mix.factors(self.counts)
-        return Ledger(self.counts.scaled(*factors), self.spent.scaled(*factors))
-
-
-def _times(mass: Array, price: float) -> Array:
-    # Right answers usually cost nothing, and a curve may have millions of cuts.
-    return mass * price if price else np.broadcast_to(0.0, mass.shape)
+        return Ledger(self.counts.scaled(*factors), self.spent.scaled(*factors), self.if_found * factors[1])

@@ -91,7 +91,7 @@ def test_metric_equals_its_reference_and_lies_in_its_interval(case, key):
 
 def test_each_class_has_its_own_precision_and_recall(case):
     model, (truth, _, decided, weight) = case
-    precision, recall, f1, _ = skm.precision_recall_fscore_support(truth, decided, sample_weight=weight)
+    precision, recall, f1, _ = skm.precision_recall_fscore_support(truth, decided, average=None, sample_weight=weight)
     for i, name in enumerate("01"):
         found = [model.classes[name][key].value for key in ("precision", "recall", "f1")]
         assert found == pytest.approx([precision[i], recall[i], f1[i]])

@@ -141,6 +141,13 @@ def test_each_cost_ratio_agrees_with_a_run_at_that_ratio():
             assert model.curve.columns["fp"][found.curve_index[model.name][i]] == there.confusion[0][1]
 
 
+def test_a_miss_counts_the_gain_that_it_forgoes():
+    found = binary(TRUTH, SCORE, threshold=0.4, costs={"true_positive": -9, "false_positive": 2}).sensitivity
+    dearer = binary(TRUTH, SCORE, threshold=0.4, costs={"true_positive": -9, "false_positive": 2, "false_negative": 31})
+    assert found.ratios[found.own] == 5
+    assert found.expected_cost["m0"][found.ratios.index(20)] == pytest.approx(values(dearer.models[0])["expected_cost"])
+
+
 def test_the_best_model_changes_with_the_cost_ratio():
     counts = {"strict": {"tp": 60, "fn": 40, "tn": 890, "fp": 10}, "keen": {"tp": 95, "fn": 5, "tn": 750, "fp": 150}}
     results = run({"costs": COSTS, "models": [{"name": name, "counts": four} for name, four in counts.items()]})

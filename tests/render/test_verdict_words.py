@@ -26,16 +26,16 @@ def small(gaps, **settings):
 @pytest.mark.parametrize(
     ("name", "said", "unsaid"),
     [
-        ("three", ["falcon costs least, at threshold", "too large to be luck", "than otter, the next best"], ["close"]),
+        ("three", ["falcon costs least, at threshold", "unlikely to be luck", "than otter, the next best"], ["close"]),
         ("one", ["falcon at threshold 0.5 beats using no model", "errors per case", "not tuned"], ["next best"]),
-        ("tie", ["Too close to call between falcon and otter", "could be luck", "would settle it"], ["too large"]),
-        ("identical", ["they decide every case alike"], ["would settle", "stays best"]),
+        ("tie", ["Too close to call between falcon and otter", "could be luck", "would settle it"], ["unlikely"]),
+        ("identical", ["they decide every case alike"], ["would settle", "stays cheapest"]),
         ("counts", ["unpaired", "Stop:"], ["at threshold"]),
-        ("mixed", ["than otter, the baseline"], ["retuned"]),
+        ("mixed", ["than otter, the baseline"], ["was retuned"]),
         ("ranks", ["or less"], ["or more"]),
         ("useless", ["does not beat using no model", "Flag no one", "flags no case"], ["less than with no model"]),
         ("gains", ["gains most", "Expect a gain of"], ["less than with no model"]),
-        ("everything", ["but fails a gate", "No model that was checked passes", "retuned", " EUR per case"], []),
+        ("everything", ["but fails a gate", "No model that was checked passes", "was retuned", " EUR per case"], []),
         ("four_classes", ["class that should cost least", "always answering"], ["Flag"]),
         ("multilabel", ["every label right", " for “sport”"], ["Flag"]),
         ("history", ["Since the last run (2026-03-30)", "still falcon"], ["cannot be compared"]),
@@ -59,6 +59,12 @@ def test_the_words_fit_the_case(name, said, unsaid):
 )
 def test_the_words_follow_the_config(settings, said):
     assert said in words(small([2.5, 0.8], **settings))
+
+
+def test_a_lead_that_the_baselines_threshold_explains_is_said_to_be_so():
+    config = changed(scored([2.1, 2], baseline="otter"), 1, threshold=0.8)
+    assert "Retuning the baseline’s threshold alone would save" in words(evaluated(config))
+    assert "Retuning" not in words(evaluated(changed(scored([2.5, 1], baseline="otter"), 1, threshold=0.17)))
 
 
 def test_a_rule_that_is_not_met_is_reported():
@@ -91,7 +97,7 @@ def test_the_printed_threshold_gives_the_printed_share_of_positives_found():
     frame, text = config["models"][0]["predictions"], words(evaluated(config))
     threshold = float(re.search(r"its score is (\S+) or more", text)[1])
     found = (frame["score"] >= threshold)[frame["y_true"] == "fraud"].mean()
-    assert f"It finds {found:.0%} of “fraud” cases" in text
+    assert f"found {found:.0%} of “fraud” cases" in text
 
 
 @st.composite

@@ -36,6 +36,7 @@ def binary_errors(report: Report) -> dict[str, object]:
     return {
         "intro": sentences(
             "Rows are the truth, and darker cells cost more. A false alarm is a type I error, a miss a type II error.",
+            "Recall is the share of a row that is right, and precision that of a column.",
             weights_note(report),
             restated if report.results.assumptions.prevalence else "",
             report.left_out(len(models)),

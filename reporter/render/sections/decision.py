@@ -58,7 +58,7 @@ def side_by_side(report: Report) -> Section | None:
     if report.results.task == "binary":
         title = Cell("Threshold", "the score that raises a flag", metric="threshold")
         rows.insert(0, [title, *(fitted(model, threshold_cell(model.threshold)) for model in models)])
-    marks = "Bold is best; ✓ is clearly ahead of all others." if len(models) > 1 else ""
+    marks = "Bold is best in its row; ✓ is clearly ahead there." if len(models) > 1 else ""
     elided = "" if report.screen or len(models) == len(report.looks) else "The web page has them for every model."
     caption = sentences("Small figures are 95% intervals, where the true value probably lies.", elided, marks)
     tables = by_metric_and_model("Main metrics", [name(model) for model in models], rows)
@@ -92,11 +92,7 @@ def _standings(report: Report, *, narrow: bool) -> Table:
     ]
     values = 5 + 2 * max(len(row[-1].text) for row in rows)  # the width of their column
     better = str(catalogue.metric(key).better).capitalize()
-    overlap = (
-        ". A lead can be clear even where they overlap, as models are compared case by case"
-        if len(report.ranked) > 1
-        else ""
-    )
+    overlap = "; an overlap need not mean a tie" if len(report.ranked) > 1 else ""
     return Table(
         report.title_and_unit(key),
         [Cell("Model"), Cell(strip=scale), Cell("Value")],
@@ -113,7 +109,7 @@ def _sensitivity(report: Report) -> Chart | None:
         return None
     savings, y = _savings(report, sensitivity)
     own = sensitivity.ratios[sensitivity.own]
-    reading = "The highest line costs least" if len(savings) > 1 else "Higher is better"
+    reading = "The highest line saves most" if len(savings) > 1 else "Higher is better"
     return Chart(
         "costs",
         "If the costs were different",
@@ -126,7 +122,7 @@ def _sensitivity(report: Report) -> Chart | None:
             for name, saved in savings.items()
             for marks in [[sensitivity.own] if name in report.looks else []]
         ],
-        references=[upright("your costs" if report.results.assumptions.costs_given else "equal costs", own, y)],
+        references=[upright("assumed" if report.results.assumptions.costs_given else "equal costs", own, y)],
         size=(WIDTHS[2], 84),
     )
 

@@ -28,7 +28,7 @@ def differences(report: Report) -> Section | None:
     intro = sentences(
         f"Each figure is {report.short(report.best.name)} minus the other model.",
         "An interval that leaves out zero suggests a real difference; the p-value also allows for the number of",
-        "models compared, and is bold below 0.05.",
+        "models compared. Bold marks a clear difference, in either direction.",
         unpaired,
         report.left_out(len(report.detailed)),
     )
@@ -71,7 +71,7 @@ def _deciding(report: Report, rivals: list[str], gaps: dict[tuple[str, str], Com
         for gap in shown
     ]
     side = "Left" if catalogue.metric(key).better == "lower" else "Right"
-    head = [Cell("Against"), Cell(strip=scale), Cell("Difference"), Cell("p-value", metric="p_value")]
+    head = [Cell("Against"), Cell(strip=scale), Cell("Difference and its interval"), Cell("p-value", metric="p_value")]
     caption = f"{side} of the line, {report.short(report.best.name)} is better."
     title = f"In {mid_sentence(report.title_and_unit(key))}"
     return Table(title, head, rows, (26, 36, 27), caption, style="inline", sortable=True)
@@ -113,5 +113,10 @@ def _disagreements(report: Report, rivals: list[str]) -> Table | None:
         Cell("Only the best is right"),
         Cell("Only the other is right"),
     ]
-    caption = "Every case counts once here, whatever its error costs."
-    return Table("Where they disagree", head, rows, (26,), caption, "small", sortable=True) if rows else None
+    unequal = report.results.assumptions.costs_given
+    caption = "Every case counts once here. A model can be right less often and cost less, if its errors are cheaper."
+    return (
+        Table("Where they disagree", head, rows, (26,), caption if unequal else "", "small", sortable=True)
+        if rows
+        else None
+    )

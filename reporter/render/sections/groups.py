@@ -16,6 +16,7 @@ MOST_GROUPS = 40  # of one column
 MOST_ROWS = 160  # of all columns
 COSTS = ("expected_cost", "cost_per_case")
 METRICS_SHOWN = 4
+GROUP_FINDINGS = ("worse_in_a_slice", "gap_between_groups")
 
 
 def slices(report: Report) -> Section | None:
@@ -26,11 +27,12 @@ def slices(report: Report) -> Section | None:
     models = [model for model in report.ranked if model.name in measured]
     if not models:
         return None
-    models = [model for model in report.leading(3) if model.name in measured and model.name in report.looks] or models[
-        :1
-    ]
+    coloured = [model for model in report.leading(3) if model.name in measured and model.name in report.looks]
+    models = coloured or models[:1]
     most = min(MOST_GROUPS, max(MOST_ROWS // len(columns), 3))
+    noticed = [found.text for found in report.results.findings if found.key in GROUP_FINDINGS]
     intro = sentences(
+        *noticed,
         "Each group is judged at the overall threshold." if report.results.task != "multiclass" else "",
         f"The figures are for {report.short(models[0].name)}; the bars compare the cost of each model."
         if len(models) > 1

@@ -7,7 +7,7 @@ from reporter.render.curves import best_at, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell
-from reporter.render.text import listed
+from reporter.render.text import listed, sentences
 from reporter.results import ModelResults
 
 SIZE = (WIDTHS[2], 105)
@@ -18,10 +18,13 @@ def probabilities(report: Report) -> Section | None:
     if not models:
         return None
     others = [report.short(model.name) for model in report.featured if not model.reliability]
+    error = models[0].metrics["ece"].value or 0
+    answer = f"On average, those of {report.short(models[0].name)} were {100 * error:.1f} percentage points off."
+    left_out = f"Left out, as they give no probabilities: {listed(others)}." if others else ""
     return Section(
         "Can the probabilities be trusted?",
         {
-            "intro": f"Left out, as they give no probabilities: {listed(others)}." if others else "",
+            "intro": sentences(answer, left_out),
             "legend": legend(report, models),
             "calibration": _calibration(report, models),
             "net_benefit": _net_benefit(report, models),
