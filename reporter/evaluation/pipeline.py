@@ -24,6 +24,7 @@ from reporter.stats.catalogue import MAIN_METRICS, display_order
 ALWAYS_COMPARED = ("expected_cost", "accuracy", "f1", "roc_auc", "average_precision", "brier")
 ALSO_IN_SLICES = ("cost_per_case", "false_positive_rate", "accuracy", "recall_macro")
 MOST_CLASSES_RANKED_IN_SLICES = 20
+FEWEST_SCORES_FOR_THREADS = 50_000  # below it, threads mostly wait for each other
 WORKING_MEMORY_SCORES = 120_000_000  # how many scores may be worked on at once, at about 20 bytes each
 
 
@@ -95,8 +96,10 @@ def _evaluate_models(task: Task, dataset: Dataset, config: Config, progress: Cal
         progress(f"Evaluating model {position + 1} of {len(dataset.models)}")
         return task.evaluate(cases, position, dataset.models[position])
 
+    if scores < FEWEST_SCORES_FOR_THREADS:
+        return list(map(evaluate, range(len(dataset.models))))
     # NumPy lets go of the interpreter's lock, so threads share the work without copying the rows.
-    pool = ThreadPoolExecutor(max(1, min(os.cpu_count() or 1, 4, WORKING_MEMORY_SCORES // max(scores, 1))))
+    pool = ThreadPoolExecutor(max(1, min(os.cpu_count() or 1, 4, WORKING_MEMORY_SCORES // scores)))
     try:
         return list(pool.map(evaluate, range(len(dataset.models))))
     finally:

@@ -16,7 +16,6 @@ from reporter.stats.tuning import least_cost_flattery
 
 REACH = 25  # how many times cheaper or dearer a miss is tried
 ROUND_STEPS = (1, 1.5, 2, 3, 4, 5, 7)
-FLATTERY_REPLICATES = 200
 
 
 def mean_prices(cases: Cases, label: int = 0) -> Cells:
@@ -55,11 +54,7 @@ def repriced_costs(fit: Fit, outcome: Ledger, factors: Array) -> Array:
     costs = np.array([exact.cost_if(factor)[cut] for factor, cut in zip(factors, trace.by_miss_factor, strict=True)])
     if fit.expected_cost.drift is None:
         return costs
-    few = trace.unpaired[:FLATTERY_REPLICATES]
-    luck = np.array([least_cost_flattery(few.cost_if(factor)) for factor in factors])
-    # Scaled to agree, at the config's own costs, with the estimate from all replicates.
-    rough = luck[factors == 1][0]
-    return np.asarray(costs + (luck * fit.flattery / rough if rough > 0 else luck + fit.flattery))
+    return np.asarray(costs + [least_cost_flattery(trace.unpaired.cost_if(factor)) for factor in factors])
 
 
 def sensitivity(ranked: Sequence[Evaluated]) -> Sensitivity | None:

@@ -29,7 +29,8 @@ class Counts:
     def along(cls, by_class: Array) -> Self:
         """From mass per (..., class, step of rising score) to counts at each cut, from flagging none to all."""
         shape = (*by_class.shape[:-1], by_class.shape[-1] + 1)
-        flagged = np.zeros(shape)
+        flagged = np.empty(shape)
+        flagged[..., 0] = 0
         np.cumsum(by_class[..., ::-1], axis=-1, out=flagged[..., 1:])
         left = flagged[..., -1:] - flagged
         return cls(tp=flagged[..., 1, :], fp=flagged[..., 0, :], fn=left[..., 1, :], tn=left[..., 0, :])
@@ -60,7 +61,10 @@ class Counts:
 
     @property
     def total(self) -> Array:
-        return np.asarray(self.tp + self.fp + self.fn + self.tn)
+        total = np.asarray(self.tp + self.fp)
+        total += self.fn
+        total += self.tn
+        return total
 
     def map(self, function: Callable[[Array], Array]) -> "Counts":
         return Counts(*map(function, self.cells))

@@ -17,6 +17,7 @@ from reporter.stats.counts import Array, ratio
 
 PerRow = Callable[[slice], Array]
 MOST_BLOCKS = 500
+UNPAIRED_REPLICATES = 300  # they serve a mean, which needs fewer than a variance
 CHUNK = 1 << 16  # values at a time: temporaries then stay in the processor's cache
 
 
@@ -29,7 +30,7 @@ def _poisson(random: np.random.Generator, shape: tuple[int, int]) -> Array:
     """Poisson(1) by table look-up, which is ten times as fast as the generator's own."""
     cumulative = np.cumsum([np.exp(-1) / factorial(k) for k in range(8)])
     table = np.repeat(np.arange(9.0), np.diff(np.rint(cumulative * 4096).astype(int), prepend=0, append=4096))
-    return table.take(random.integers(4096, size=shape, dtype=np.uint16))
+    return np.asarray(table[random.integers(4096, size=shape, dtype=np.uint16)])
 
 
 def _multinomial(random: np.random.Generator, shape: tuple[int, int]) -> Array:
@@ -114,7 +115,7 @@ class Resampler:
         if self.leverage is not None or values is not None:
             leverage = None if self.leverage is None else self.leverage**2
             squares = self._add_up(size, cell, values and (lambda rows: values(rows) ** 2), leverage)
-        draws, swing = _poisson(np.random.default_rng(self.seed), (1 + len(self.times_drawn), size)), np.sqrt(squares)
+        draws, swing = _poisson(np.random.default_rng(self.seed), (1 + UNPAIRED_REPLICATES, size)), np.sqrt(squares)
         np.copysign(swing, exact, out=swing)
         draws *= swing
         draws += exact - swing
