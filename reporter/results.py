@@ -322,7 +322,7 @@ class GateResult(Record):
     model: str
     passed: bool
     judged: float | None  # the value, or its interval's unfavourable end; with `no_worse_than`, how much worse
-    failed_slices: list[str] = []  # "column: value"; `judged` is then that of the worst slice
+    failed_slices: list[str] = []  # "column: value", worst first; `judged` is then that of the worst slice
     reason: str | None = None
 
 

@@ -39,6 +39,10 @@ def _metrics(config: Config, task: str, known: Sequence[str]) -> Iterator[Proble
             what = f"neither a higher nor a lower {key} is better, so it cannot rank models."
             yield config.problem(keys, what, "Name another metric; a gate can hold this one between `min` and `max`.")
     for i, gate in enumerate(config.gates):
+        for bound in ("min", "max", "margin") if gate.metric in known else ():
+            if (limit := getattr(gate, bound) or 0) > (top := metric(gate.metric).span[1]):
+                what = f"{gate.metric} is never above {top:g}."
+                yield config.problem(("gates", i, bound), what, f"For a percentage, write {limit:g}%.")
         if not gated_models(gate, config):
             yield config.problem(("gates", i), "this gate has no model to judge.", "Name one with `model`.")
 

@@ -33,7 +33,8 @@ def judge_gates(config: Config, contest: Contest, slices: Sequence[Group]) -> It
             failed = []
             if gate.per_slice:
                 outcomes = [_in_slice(gate, name, group) for group in slices]
-                failed = [group.title for group, (_, over) in zip(slices, outcomes, strict=True) if over > ROUNDING]
+                worst_first = sorted(zip(slices, outcomes, strict=True), key=lambda pair: -pair[1][1])
+                failed = [group.title for group, (_, over) in worst_first if over > ROUNDING]
                 judged, excess = (
                     max([(judged, excess), *outcomes], key=lambda outcome: outcome[1]) if slices else (nan, inf)
                 )

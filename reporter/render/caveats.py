@@ -42,7 +42,7 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     if held is None:
         paying = [run for run in runs if run.model]
         if not paying:
-            return f"No cost that was tried: no model helps when {_miss_costs(report, runs[0], own)}."
+            return f"No cost that was tried: it is cheaper to use no model when {_miss_costs(report, runs[0], own)}."
         nearest = min(paying, key=lambda run: max(run.low / own, own / run.high))
         return f"Other costs: {_winner(report, nearest)} when {_miss_costs(report, nearest, own)}."
     tie = bool(report.results.verdict.tied_with)
@@ -78,4 +78,4 @@ def _miss_costs(report: Report, run: RatioRange, own: float) -> str:
 
 
 def _winner(report: Report, run: RatioRange) -> str:
-    return f"{report.short(run.model)} looks cheapest" if run.model else "no model helps"
+    return f"{report.short(run.model)} looks cheapest" if run.model else "it is cheaper to use no model"

@@ -9,8 +9,6 @@ from reporter.render.text import counted, listed, mid_sentence, sentences
 from reporter.results import GateResult
 from reporter.stats import catalogue
 
-GATES_SHOWN = 5
-
 
 @dataclass(frozen=True)
 class GateLine:
@@ -34,7 +32,7 @@ def gate_lines(report: Report) -> list[GateLine]:
 def gates_left_out(lines: list[GateLine], shown: int) -> str:
     failed = sum(not line.passed for line in lines[shown:])
     rest = len(lines) - shown
-    return f"And {rest:,} more, of which {failed or 'none'} failed." if rest > 0 else ""
+    return f"Not shown here: {rest - failed:,} more passed and {failed:,} failed." if rest > 0 else ""
 
 
 def findings_of(report: Report, level: str) -> list[str]:

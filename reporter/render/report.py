@@ -15,6 +15,9 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b5609b", "#c98a00", "#3aa0d8")  # 
 LEADERS = 4  # in colour, with the baseline, where there are more models than colours
 DETAILED_ON_SCREEN = 12
 SHORT_NAME = 30
+GATES_SHOWN = 5  # on page one
+SPARE_LINES = 5  # on page one; past them, these metrics move to the appendix
+FIRST_TO_GO = ("brier", "average_precision", "specificity", "f1")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,18 @@ class Report:
         if self.results.style.metrics is not None:
             return self.present(self.results.style.metrics)
         usual = dict.fromkeys([self.results.verdict.metric, *catalogue.MAIN_METRICS[self.results.task]])
-        return [key for key in usual if self.applies(key)]
+        crowded_out = set(FIRST_TO_GO[: max(self._lines_beside_the_verdict - SPARE_LINES + 1, 0) // 2])
+        return [key for key in usual if self.applies(key) and key not in crowded_out - {self.results.verdict.metric}]
+
+    @property
+    def _lines_beside_the_verdict(self) -> int:
+        """Roughly, on page one. A row of the side-by-side table takes the room of two."""
+        results = self.results
+        stops = sum(finding.level == "stop" for finding in results.findings)
+        gates = min(len(results.gates), GATES_SHOWN) + 2 * any(not gate.passed for gate in results.gates)
+        notes = sum(len(line) // 95 + 1 for line in results.notes.split("\n\n") if line)
+        longer = bool(results.history), bool(results.verdict.tied_with), results.style.paper == "Letter"
+        return 2 * stops + gates + notes + 2 * sum(longer)
 
     @cached_property
     def all_metrics(self) -> list[str]:
@@ -96,6 +110,7 @@ class Report:
     def title(self, key: str) -> str:
         assumed = self.results.assumptions
         title = catalogue.title(key).replace("F-beta", f"F-beta (β = {numbers.exact(assumed.beta)})")
+        title += " as tested" if assumed.prevalence and key in ("cost_per_case", "total_cost") else ""
         return title.replace("Top-k", f"Top-{assumed.top_k or 'k'}")
 
     def title_and_unit(self, key: str) -> str:

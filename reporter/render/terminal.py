@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from reporter.render import checks, summary
 from reporter.render.changes import since_last_run
-from reporter.render.report import Report
+from reporter.render.report import GATES_SHOWN, Report
 from reporter.render.tables import CLEAR_LEAD
 from reporter.render.text import harmless
 from reporter.render.verdict import decide
@@ -29,8 +29,8 @@ def render_terminal(results: Results, width: int = 100) -> str:
         _table(report, width),
         wrapped(summary.models_left_out(report), since_last_run(report)),
         wrapped(
-            *(f"{line.status}: {line.text}" for line in gates[: checks.GATES_SHOWN]),
-            checks.gates_left_out(gates, checks.GATES_SHOWN),
+            *(f"{line.status}: {line.text}" for line in gates[:GATES_SHOWN]),
+            checks.gates_left_out(gates, GATES_SHOWN),
         ),
         wrapped(*(f"{label}: {text}" for label, text in summary.finding_lines(report))),
     ]

@@ -8,7 +8,7 @@ from reporter.results import Threshold
 LABELS_LISTED = 8
 
 _WITHOUT_A_NUMBER = {
-    "predictions": ("own labels", "Take the labels that {name} predicts as they are; no threshold was applied."),
+    "predictions": ("own labels", "Take the labels that {name} predicts as they are."),
     "counts": ("as counted", "Run {name} as it was when its four counts were taken; they do not tell its threshold."),
     "most_probable": ("likeliest class", "Give each case the class that {name} scores highest; there is no threshold."),
     "least_expected_cost": (
@@ -25,7 +25,7 @@ _RULES = {
     "min_specificity": "a specificity of at least {}",
     "max_flagged": "a share flagged of at most {}",
 }
-_SOURCES = {"fixed": "fixed", "default": "the default", "validation": "tuned apart", "test": "tuned here"}
+_SOURCES = {"fixed": "fixed", "default": "the default", "validation": "tuned on validation", "test": "tuned here"}
 _CHOSEN_ON = {"validation": "separate validation cases", "test": "the test cases"}
 
 
@@ -55,7 +55,9 @@ def how_to_use(report: Report) -> str:
     labels = {label: each for label, each in report.best.label_thresholds.items() if each.source != "predictions"}
     source = "predictions" if threshold.source == "per_label" and not labels else threshold.source
     if source in _WITHOUT_A_NUMBER:
-        return sentences(forced, _WITHOUT_A_NUMBER[source][1].format(name="it" if forced else name), _by_label(labels))
+        use = _WITHOUT_A_NUMBER[source][1].format(name="it" if forced else name)
+        implied = f"On these cases they amount to a threshold of {threshold.text}." if threshold.text else ""
+        return sentences(forced, use, implied, _by_label(labels))
     if threshold.text is None:
         return sentences(forced, f"Flag no one: for {_aim(threshold)}, no threshold does better.")
     positive = quoted(report.results.dataset.positive or "positive")
@@ -64,13 +66,20 @@ def how_to_use(report: Report) -> str:
     return sentences(forced, rule, _origin(threshold), _leeway(threshold))
 
 
+def at_threshold(threshold: Threshold) -> str:
+    """Words to follow a model's name, where the reader has a threshold to apply."""
+    return f" at threshold {threshold.text}" if threshold.text and threshold.source != "predictions" else ""
+
+
 def _by_label(labels: dict[str, Threshold]) -> str:
+    tuned = ", chosen on the test cases," if all(each.source == "test" for each in labels.values()) else ""
     if len(labels) > LABELS_LISTED:
-        return "These are in results.json."
+        return f"These{tuned} are in results.json."
     thresholds = [
-        f"{threshold_text(each) if each.text else 'out of reach'} for {quoted(label)}" for label, each in labels.items()
+        f"{threshold_text(each) if each.text else 'none, so never given,'} for {quoted(label)}"
+        for label, each in labels.items()
     ]
-    return f"These are {listed(thresholds, LABELS_LISTED)}." if thresholds else ""
+    return f"These{tuned} are {listed(thresholds, LABELS_LISTED)}." if thresholds else ""
 
 
 def _aim(threshold: Threshold) -> str:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from reporter.render import numbers
-from reporter.render.caveats import what_would_change
+from reporter.render.caveats import other_costs, what_would_change
 from reporter.render.certainty import how_sure, interval, tied_names
 from reporter.render.checks import findings_of
 from reporter.render.report import Report
 from reporter.render.setting import no_model_policy
 from reporter.render.text import listed, mid_sentence, quoted, sentences
-from reporter.render.thresholds import how_to_use
+from reporter.render.thresholds import at_threshold, how_to_use
 from reporter.results import Results
 
 
@@ -28,9 +28,35 @@ def decide(report: Report) -> Decision:
         "How sure": how_sure(report),
         "What would change it": what_would_change(report),
     }
+    if _worse_than_none(report):
+        return _use_none(report, answers)
     objection = _objection(report.results)
     settled = not (objection or report.results.verdict.tied_with or findings_of(report, "stop"))
     return Decision(_headline(report, objection), {key: text for key, text in answers.items() if text}, settled)
+
+
+def _worse_than_none(report: Report) -> bool:
+    verdict = report.results.verdict
+    return verdict.metric == "expected_cost" and (verdict.no_model.saving.high or 0) < 0
+
+
+def _use_none(report: Report, answers: dict[str, str]) -> Decision:
+    """Which of several harmful models is the least so is beside the point."""
+    no_model, name = report.results.verdict.no_model, report.best.name
+    subject = name if len(report.ranked) == 1 else f"Even {name}, the best of these,"
+    tunable = report.results.task != "multiclass" and report.best.threshold.rule != "least_cost"
+    retune = "A threshold chosen for the least cost may change that; it needs the model’s scores." if tunable else ""
+    loss = interval(no_model.saving, report.gap_decimals("expected_cost", no_model.saving.high or 0), -1)
+    return Decision(
+        f"{subject} does worse than using no model",
+        {
+            "How to use it": f"Do not use it as it stands: {no_model_policy(no_model)} does better.",
+            "What to expect": answers["What to expect"],
+            "How sure": f"Its loss per case against using no model ({loss}) is unlikely to be luck.",
+            "What would change it": sentences(retune, other_costs(report)),
+        },
+        settled=False,
+    )
 
 
 def _headline(report: Report, objection: str) -> str:
@@ -38,7 +64,7 @@ def _headline(report: Report, objection: str) -> str:
     if verdict.tied_with:
         tie = f"Too close to call between {_tied(report)}"
         return f"{tie}; {report.short(best.name)} {objection}" if objection else tie
-    threshold = f" at threshold {best.threshold.text}" if best.threshold.text else ""
+    threshold = at_threshold(best.threshold)
     if len(report.ranked) == 1:
         return f"{best.name}{threshold} {objection or 'beats using no model'}"
     claim = f"{best.name} {_merit(report)}{threshold and ','}{threshold}"
@@ -124,6 +150,6 @@ def _gates(report: Report) -> str:
     instead = next((model for model in report.ranked if model.name in passing), None)
     if instead is None:
         return "No model that was checked passes every gate."
-    threshold = f" at threshold {instead.threshold.text}" if instead.threshold.text else ""
+    threshold = at_threshold(instead.threshold)
     cost = _per_case(report, instead.metrics["expected_cost"].value or 0)
     return f"The best model that passes its gates is {report.short(instead.name)}{threshold}, with {cost} per case."

@@ -39,7 +39,7 @@ def _leaders(report: Report, sensitivity: Sensitivity) -> list[str]:
             report.money(report.value("expected_cost", each[at])) for each in (costs[name], sensitivity.no_model)
         )
         if sensitivity.no_model[at] <= costs[name][at]:
-            return f"No model helps: using none costs {without} per case, and {name} {cost}."
+            return f"It is cheapest to use no model: that costs {without} per case, and {name} {cost}."
         if len(costs) == 1:
             return f"{name} has an expected cost of {cost} per case, against {without} with no model."
         return f"{name} has the lowest expected cost: {cost} per case, against {without} with no model."

@@ -59,7 +59,7 @@ EXPECTED_COST = Metric(
     hint="on new cases; lower is better",
     meaning="What the model's decisions should cost per case on new data. A threshold chosen on the test cases "
     "looks better on them than it will on others, and this figure has that flattery taken out.",
-    written="cost per case + the flattery of a threshold chosen on these cases",
+    written="the mean cost of a decision + any flattery of the threshold",
     span=(0, inf),
     money=True,
 )

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn import metrics as skm
 from trials import binary, binary_rows, run, values
 
@@ -68,6 +69,25 @@ def test_only_a_threshold_chosen_on_these_rows_flatters():
     assert all(values(m)["expected_cost"] == values(m)["cost_per_case"] for m in (fixed, chosen))
     assert chosen.threshold.value == cheapest(valid_truth, valid_score, 5)[0]
     assert chosen.confusion == skm.confusion_matrix(TRUTH, float(chosen.threshold.text) <= SCORE).tolist()
+
+
+def test_the_expected_cost_of_a_tuned_threshold_is_its_true_cost_on_average():
+    random, found, real = np.random.default_rng(0), [], []
+    for _ in range(60):
+        truth = (random.random(200) < 0.2).astype(int)
+        model = binary(truth, 1.5 * truth + random.standard_normal(200), costs=COSTS).models[0]
+        found.append([values(model)[key] for key in ("cost_per_case", "expected_cost")])
+        real.append(norm.cdf(model.threshold.value - 1.5) + 0.8 * norm.sf(model.threshold.value))
+    as_tested, expected = np.mean(found, axis=0) / np.mean(real)
+    assert as_tested < 0.9 < 0.94 < expected < 1.04
+
+
+def test_tuning_widens_intervals_on_the_unfavourable_side():
+    tuned = binary(TRUTH, SCORE, OTHER, costs=COSTS)
+    fixed = binary(TRUTH, SCORE, OTHER, costs=COSTS, own=[{"threshold": m.threshold.value} for m in tuned.models])
+    recall, as_if_fixed = (results.models[0].metrics["recall"] for results in (tuned, fixed))
+    assert (recall.value, recall.high) == (as_if_fixed.value, as_if_fixed.high)
+    assert recall.low < as_if_fixed.low - 0.005
 
 
 def test_own_predictions_stand_without_costs_and_for_the_baseline():
@@ -163,6 +183,7 @@ def test_the_best_model_changes_with_the_cost_ratio():
     [
         ({"gates": [{"metric": "recal", "min": 1}]}, "Did you mean recall"),
         ({"gates": [{"metric": "recall", "min": 1}], "baseline": "m0"}, "no model to judge"),
+        ({"gates": [{"metric": "false_positive_rate", "max": 5}]}, "write 5%"),
         ({"decide_by": "calibration_slope"}, "cannot rank"),
         ({"decide_by": "precision", "threshold": 2}, "undefined for"),
         ({"top_k": 2}, "multiclass"),

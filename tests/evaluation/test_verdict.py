@@ -50,7 +50,7 @@ def test_past_ten_models_only_the_best_and_the_baseline_meet_everyone():
     assert len(found) == 21
     assert all({c.a, c.b} & {"m11", "m2"} for c in found)
     least = min(found, key=lambda c: c.p_value)
-    assert least.p_adjusted == pytest.approx(66 * least.p_value)
+    assert least.p_adjusted == pytest.approx(66 * least.p_value, abs=0)
 
 
 def test_a_clear_winner_states_its_leads():

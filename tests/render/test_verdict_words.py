@@ -67,6 +67,13 @@ def test_a_lead_that_the_baselines_threshold_explains_is_said_to_be_so():
     assert "Retuning" not in words(evaluated(changed(scored([2.5, 1], baseline="otter"), 1, threshold=0.17)))
 
 
+def test_models_that_clearly_do_harm_are_not_recommended():
+    text = words(evaluated(scored([0.6, 0.6], threshold=0.6, costs={"false_negative": 20})))
+    assert "the best of these, does worse than using no model" in text
+    assert "Do not use it as it stands: flagging everyone does better." in text
+    assert "If you must choose" not in text
+
+
 def test_a_rule_that_is_not_met_is_reported():
     results = evaluated(scored([-1], rows=600, threshold={"min_precision": 0.99}, score_type="rank"))
     best = results.models[0]

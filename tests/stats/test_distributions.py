@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from reporter.stats.differences import mcnemar
+from reporter.stats.differences import bootstrap, mcnemar
 from reporter.stats.intervals import Sample, Z, interval, normal_equivalent, student
 from reporter.stats.resample import Resampler
 from reporter.stats.thresholds import shortest_between
@@ -47,3 +47,22 @@ FLOATS = st.floats(allow_nan=False, allow_infinity=False)
 def test_a_printed_threshold_lies_between_two_scores(a, b):
     below, value = (min(a, b), max(a, b)) if a != b else (-np.inf, a)
     assert below < float(shortest_between(below, value)) <= value
+
+
+SWINGS = np.resize([-1.0, 1.0], 1000)
+
+
+def test_a_ratio_has_an_interval_that_is_normal_in_logs():
+    low, high = interval(Sample(np.append(4, 4 + SWINGS), support=1e6, span=(0, np.inf)))
+    assert (low, high) == pytest.approx(stats.lognorm(1 / 4, scale=4).interval(0.95), rel=0.002)
+
+
+def test_a_weighted_proportion_is_no_surer_than_its_effective_cases_allow():
+    low, high = interval(Sample(np.append(0.9, 0.9 + SWINGS / 1000), support=500, most_cases=500))
+    assert (low, high) == pytest.approx(stats.binomtest(450, 500).proportion_ci(method="wilson"), rel=0.001)
+
+
+def test_a_wandering_threshold_adds_its_variance_to_a_difference():
+    a = Sample(np.append(5, 5 + 3 * SWINGS), support=1e9, drift=4 * SWINGS)
+    found = bootstrap(a, Sample(np.zeros(1001), support=1e9))
+    assert (found.error, found.p_value) == pytest.approx((5, 2 * stats.norm.sf(1)), rel=0.002)

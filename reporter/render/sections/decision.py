@@ -8,7 +8,7 @@ from reporter.render.caveats import other_costs
 from reporter.render.changes import since_last_run
 from reporter.render.charts import WIDTHS, Axis, Chart, Line, Strip, Values, axis_over, strip_axis, upright
 from reporter.render.curves import drawn_models
-from reporter.render.report import Report
+from reporter.render.report import GATES_SHOWN, Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, by_metric_and_model, metric_cell, model_cell, name_cell, threshold_cell
 from reporter.render.text import sentences
@@ -28,8 +28,8 @@ def decision(report: Report) -> Section:
         {
             "decision": decide(report),
             "stops": checks.findings_of(report, "stop"),
-            "gates": lines[: checks.GATES_SHOWN],
-            "more_gates": checks.gates_left_out(lines, checks.GATES_SHOWN),
+            "gates": lines[:GATES_SHOWN],
+            "more_gates": checks.gates_left_out(lines, GATES_SHOWN),
             "changes": since_last_run(report),
             "standings": _standings(report, narrow=sensitivity is not None),
             "sensitivity": sensitivity,
@@ -73,7 +73,7 @@ def findings(report: Report) -> Section | None:
 
 def gates(report: Report) -> Section | None:
     """The checks for which page one has no room."""
-    rest = checks.gate_lines(report)[checks.GATES_SHOWN :]
+    rest = checks.gate_lines(report)[GATES_SHOWN:]
     parts = {"gates": rest[:MOST_GATES], "more_gates": checks.gates_left_out(rest, MOST_GATES)}
     return Section("The other gate checks", parts) if rest else None
 
@@ -91,14 +91,16 @@ def _standings(report: Report, *, narrow: bool) -> Table:
         for name, estimate in entries
     ]
     values = 5 + 2 * max(len(row[-1].text) for row in rows)  # the width of their column
-    better = str(catalogue.metric(key).better).capitalize()
+    better = f"{str(catalogue.metric(key).better).capitalize()} is better"
+    if key == "expected_cost" and report.gains:
+        better += "; below 0 is a gain"
     overlap = "; an overlap need not mean a tie" if len(report.ranked) > 1 else ""
     return Table(
         report.title_and_unit(key),
         [Cell("Model"), Cell(strip=scale), Cell("Value")],
         rows,
         widths=(40, 60 - values) if narrow else (30, 70 - values / 2),
-        caption=f"{better} is better. Bars are 95% intervals{overlap}.",
+        caption=f"{better}. Bars are 95% intervals{overlap}.",
         style="forest roomy" if narrow and len(rows) <= 4 else "forest",
     )
 
@@ -139,5 +141,6 @@ def _savings(report: Report, sensitivity: Sensitivity) -> tuple[dict[str, Values
     top = max(*shown, 0.1 if as_shares else 0)
     # A fixed threshold loses without limit at far-off costs, which would flatten all the rest.
     bottom = max(min(*shown, 0), -0.15 if as_shares else -top / 4)
+    bottom = min(bottom, *(savings[name][sensitivity.own] or 0 for name in report.looks))
     title = "Saving over no model" if as_shares else report.title_and_unit("saving")
     return savings, axis_over(title, [bottom, top], percent=as_shares)

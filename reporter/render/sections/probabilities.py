@@ -20,11 +20,12 @@ def probabilities(report: Report) -> Section | None:
     others = [report.short(model.name) for model in report.featured if not model.reliability]
     error = models[0].metrics["ece"].value or 0
     answer = f"On average, those of {report.short(models[0].name)} were {100 * error:.1f} percentage points off."
+    as_tested = "This holds at the tested share of positives, not the assumed one."
     left_out = f"Left out, as they give no probabilities: {listed(others)}." if others else ""
     return Section(
         "Can the probabilities be trusted?",
         {
-            "intro": sentences(answer, left_out),
+            "intro": sentences(answer, as_tested if report.results.assumptions.prevalence else "", left_out),
             "legend": legend(report, models),
             "calibration": _calibration(report, models),
             "net_benefit": _net_benefit(report, models),
