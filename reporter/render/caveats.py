@@ -42,7 +42,7 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     if held is None:
         paying = [run for run in runs if run.model]
         if not paying:
-            return f"No cost that was tried: it is cheaper to use no model when {_miss_costs(report, runs[0], own)}."
+            return f"None of the costs tried: it is cheaper to use no model when {_miss_costs(report, runs[0], own)}."
         nearest = min(paying, key=lambda run: max(run.low / own, own / run.high))
         return f"Other costs: {_winner(report, nearest)} when {_miss_costs(report, nearest, own)}."
     tie = bool(report.results.verdict.tied_with)
@@ -50,7 +50,7 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     retuned = "with its threshold retuned, " if report.best.threshold.rule == "least_cost" else ""
     claim = f"{retuned}{report.short(report.best.name)} {holds} when {_miss_costs(report, held, own)}"
     if len(runs) == 1:
-        return f"No cost that was tried: {claim}."
+        return f"None of the costs tried: {claim}."
     place = runs.index(held)
     neighbours = [*((run.high, run) for run in runs[:place][-1:]), *((run.low, run) for run in runs[place + 1 :][:1])]
     beyond = (

@@ -16,7 +16,7 @@ LEADERS = 4  # in colour, with the baseline, where there are more models than co
 DETAILED_ON_SCREEN = 12
 SHORT_NAME = 30
 GATES_SHOWN = 5  # on page one
-SPARE_LINES = 5  # on page one; past them, these metrics move to the appendix
+SPARE_LINES = 3  # on page one; past them, these metrics move to the appendix
 FIRST_TO_GO = ("brier", "average_precision", "specificity", "f1")
 
 

@@ -134,7 +134,8 @@ def _in_practice(report: Report) -> str:
     if recall is None:
         return f"No case is {positive}, so every flag is a false alarm."
     flagged, found, hits = map(numbers.percent, (value["flagged"] or 0, recall, precision))
-    test = f"In the test it flagged {flagged} of all cases and found {found} of {positive} cases"
+    setting = "At the assumed share of positives" if report.results.assumptions.prevalence else "In the test"
+    test = f"{setting} it flagged {flagged} of all cases and found {found} of {positive} cases"
     return f"{test}; {hits} of its flags were right."
 
 

@@ -58,7 +58,7 @@ def side_by_side(report: Report) -> Section | None:
     if report.results.task == "binary":
         title = Cell("Threshold", "the score that raises a flag", metric="threshold")
         rows.insert(0, [title, *(fitted(model, threshold_cell(model.threshold)) for model in models)])
-    marks = "Bold is best in its row; ✓ is clearly ahead there." if len(models) > 1 else ""
+    marks = "Bold is the best value, and ✓ a clear lead." if len(models) > 1 else ""
     elided = "" if report.screen or len(models) == len(report.looks) else "The web page has them for every model."
     caption = sentences("Small figures are 95% intervals, where the true value probably lies.", elided, marks)
     tables = by_metric_and_model("Main metrics", [name(model) for model in models], rows)
