@@ -55,6 +55,14 @@ def _formats(_context: click.Context, _option: click.Parameter, given: tuple[str
     return names
 
 
+def _folder(_context: click.Context, _option: click.Parameter, out: Path | None) -> Path | None:
+    if out and (kind := out.suffix.lower().removeprefix(".")) in FORMATS and not out.exists():
+        folder = out.with_suffix("")
+        remedy = f"`--out {folder} --format {kind}` writes {folder / FORMATS[kind].file}."
+        raise ReporterError(Problem(str(out), "names a file, but --out takes the report's folder.", remedy))
+    return out
+
+
 def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
         for option in reversed(options):
@@ -65,7 +73,9 @@ def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 
 _output_options = _options(
-    click.option("--out", type=_PATH, metavar="DIR", help="The report's folder.  [default: under reports/]"),
+    click.option(
+        "--out", type=_PATH, callback=_folder, metavar="DIR", help="The report's folder.  [default: under reports/]"
+    ),
     click.option(
         "--format",
         "formats",
@@ -84,6 +94,13 @@ _file_options = _options(
     click.option("--fn-cost", type=float, metavar="X", help="The cost of a miss."),
     click.option("--positive", metavar="LABEL", help="The class that a score speaks for."),
     click.option("--truth", metavar="FILE", help="The true labels, where they have a file of their own."),
+    click.option(
+        "--set",
+        "lines",
+        multiple=True,
+        metavar="LINE",
+        help="A config line on how to read the files, such as 'columns: {truth: churned}' or 'task: multilabel'.",
+    ),
 )
 
 
@@ -121,11 +138,12 @@ def compare(files: tuple[str, ...], out: Path | None, formats: tuple[str, ...], 
     """Write a report on prediction files, without a config."""
     with started(formats, show) as job:
         from reporter.config import load_config
-        from reporter.inputs.starter import config_for_files
+        from reporter.inputs.starter import config_for_files, remedies_as_options
 
-        config = load_config(config_for_files(files, **settings))
-        folder = out or folders.for_files(files, [model.name for model in config.models])
-        job.write(job.evaluate(config, folder), folder, keep=True)
+        with remedies_as_options():
+            config = load_config(config_for_files(files, **settings))
+            folder = out or folders.for_files(files, [model.name for model in config.models])
+            job.write(job.evaluate(config, folder), folder, keep=True)
     return DONE
 
 
@@ -135,13 +153,14 @@ def compare(files: tuple[str, ...], out: Path | None, formats: tuple[str, ...], 
 def init(files: tuple[str, ...], out: Path, **settings: Any) -> int:
     """Write a commented config for prediction files."""
     from reporter import outputs
-    from reporter.inputs.starter import starter_text
+    from reporter.inputs.starter import remedies_as_options, starter_text
 
     if out.is_dir() or not out.suffix:
         out /= _STARTER
     if out.exists():
         raise ReporterError(Problem(str(out), "exists already, and is left as it is.", "Name a new file with --out."))
-    outputs.save(out, starter_text(files, out.parent, **settings).encode())
+    with remedies_as_options():
+        outputs.save(out, starter_text(files, out.parent, **settings).encode())
     console.say(f"Wrote {out}\nNext: reporter build {out}")
     return DONE
 

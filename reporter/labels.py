@@ -25,6 +25,14 @@ def label_key(text: str) -> str:
     return f"{number.to_integral_value():zf}" if number == number.to_integral_value() else key
 
 
+def model_order(names: Iterable[str]) -> list[str]:
+    """Sorted as scikit-learn's `classes_` are: numbers by value, and text by its characters."""
+    keys = {name: label_key(name) for name in names}
+    if all(map(_NUMBER.fullmatch, keys.values())):
+        return sorted(keys, key=lambda name: float(keys[name]))
+    return sorted(keys)
+
+
 def natural_order(names: Iterable[str]) -> list[str]:
     """Sorted as a person would: numbers by value and first, `fold2` before `fold10`."""
 

@@ -60,7 +60,8 @@ def _task_faults(config: Config) -> Iterator[Fault]:
         yield (
             ("task",),
             "a multilabel task needs `truth`.",
-            "Add `truth: FILE`, with a column of 0 and 1 for each label.",
+            "Add `truth: FILE`, with a column of 0 and 1 for each label.\n"
+            "A model's own file will do if it has columns such as `true_cat` beside `prob_cat`.",
         )
     if all(model.predictions is None for model in config.models):
         for key in ("truth", "slices", "where", "columns", "worst_mistakes"):

@@ -15,6 +15,10 @@ from reporter.errors import Problem
 _NUMBER = ("must be a number", "Write it in digits, such as 0.5, without a unit.")
 _WHOLE = ("must be a whole number", "Write it in digits, such as 10.")
 _KEYS = ("must hold keys with their values", "Write `key: value`, with a space after the colon, indented below it.")
+_NAME_THE_COLUMN = (
+    "Name a column of the predictions or of the truth.\n"
+    'From Python, pass the truth as a frame that has it, such as pd.DataFrame({"y_true": y, "age": age}).'
+)
 _WORDING = {
     "float_parsing": _NUMBER,
     "float_type": _NUMBER,
@@ -27,7 +31,7 @@ _WORDING = {
     "bool_parsing": ("must be true or false", ""),
     "bool_type": ("must be true or false", ""),
     "string_type": ("must be one piece of text", "Put quotes around it."),
-    "string_pattern_mismatch": ("must be a colour", 'Write it in quotes, such as "#0b5fa5".'),
+    "string_pattern_mismatch": ("must be a colour", 'Write its six digits, such as "#0b5fa5".'),
     "string_too_long": ("must have at most {max_length:,} characters", "Shorten it."),
     "greater_than": ("must be above {gt:g}", ""),
     "greater_than_equal": ("must be at least {ge:g}", ""),
@@ -65,6 +69,9 @@ def _wording(error: ErrorDetails, keys: KeyPath) -> tuple[str, str]:
         )
     if kind in ("too_short", "string_too_short"):
         return f"{name} is empty.", "Fill it in."
+    if _is_data_for_a_name(kind, keys, given):
+        limit = f", up to a limit of {context['max_length']:,}" if kind == "too_long" else ""
+        return f"{name} takes the names of columns{limit}, not their values.", _NAME_THE_COLUMN
     if kind == "too_long":
         return (
             f"{name} has more than the limit of {context['max_length']:,} entries.",
@@ -74,6 +81,12 @@ def _wording(error: ErrorDetails, keys: KeyPath) -> tuple[str, str]:
     if context.get("le") == 1:
         remedy = "Write a share as 0.8 or 80%."
     return f"{name} {rule.format(**context)}, but is {_described(given)}.", remedy
+
+
+def _is_data_for_a_name(kind: str, keys: KeyPath, given: Any) -> bool:
+    if "costs" in keys:
+        return getattr(given, "ndim", 0) == 1
+    return kind in ("string_type", "too_long") and not {"slices", "columns"}.isdisjoint(keys)
 
 
 def _described(value: Any) -> str:

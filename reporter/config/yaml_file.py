@@ -97,6 +97,12 @@ def _syntax_problem(error: yaml.YAMLError, text: str, shown: str) -> Problem:
     return Problem(f"{shown}:{error.problem_mark.line + 1}", f"this is not valid YAML: {error.problem}.", remedy)
 
 
+def _colour_after(node: yaml.Node) -> str | None:
+    """YAML takes an unquoted `#c0392b` for a comment."""
+    found = re.match(r" +(#\w+)", (node.end_mark.buffer or "")[node.end_mark.pointer :])
+    return found[1] if found else None
+
+
 @dataclass
 class _NodeReader:
     lines: Lines
@@ -136,6 +142,8 @@ class _NodeReader:
             else:
                 self.lines.add((*keys, key.value), key.start_mark.line + 1)
                 own[key.value] = self.read(value, (*keys, key.value), depth)
+                if own[key.value] is None and keyword(key.value) == "accent":
+                    own[key.value] = _colour_after(value)
         return merged | own
 
     def _merged(self, node: yaml.Node, keys: KeyPath, depth: int) -> dict[str, Any]:

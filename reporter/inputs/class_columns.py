@@ -105,6 +105,12 @@ def has_fractions(view: View, family: Family) -> bool:
     return any(is_fractional(view.table.head(name)) for name in list(family.classes)[:10])
 
 
+def add_up_to_one(view: View, names: Sequence[str]) -> bool:
+    """On the first rows."""
+    rows = zip(*map(view.table.head, names), strict=False)
+    return all(abs(sum(parse_number(cell) or 0 for cell in row) - 1) <= SUM_TOLERANCE for row in rows if all(row))
+
+
 def add_unseen_classes(view: View, family: Family) -> None:
     """A class that no row has is still a class. Its column is known by the probabilities then adding up to 1."""
     others = [name for name in family.texts if name not in family.classes and not role_of(name)]

@@ -29,6 +29,7 @@ PROBABILITY_WORDS = ("probabilities", "probability", "proba", "probs", "prob", "
 LOGIT_WORDS = ("logits", "logit")
 PREDICTION_WORDS = ("prediction", "predicted", "predict", "pred")
 SCORE_WORDS = (*PROBABILITY_WORDS, *LOGIT_WORDS, *PREDICTION_WORDS, "scores", "score", "confidence")
+TRUTH_WORDS = ("true", "truth", "actual", "gt", "label", "target", "y")
 FILLER_WORDS = ("class", "label", "output", "of", "y")
 
 # Labels that settle which class is positive: the second. `false` and `true` have the keys of 0 and 1.

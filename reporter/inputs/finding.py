@@ -10,7 +10,14 @@ import pyarrow as pa
 from reporter.config.text import listed
 from reporter.errors import ReporterError
 from reporter.inputs import arrow
-from reporter.inputs.class_columns import ClassNames, Family, add_unseen_classes, best_families, has_fractions
+from reporter.inputs.class_columns import (
+    ClassNames,
+    Family,
+    add_unseen_classes,
+    add_up_to_one,
+    best_families,
+    has_fractions,
+)
 from reporter.inputs.conventions import (
     PREDICTION_WORDS,
     PROBABILITY_WORDS,
@@ -22,8 +29,9 @@ from reporter.inputs.conventions import (
     words_of,
 )
 from reporter.inputs.numbers import holds_lists, is_fractional, parse_number, to_numbers
-from reporter.inputs.requests import OUTPUT_KEYS, Request, as_yaml, setting
+from reporter.inputs.requests import OUTPUT_KEYS, Request, pairing_remedy, scores_setting, setting
 from reporter.inputs.table import HEAD_ROWS, Table, View, refusal
+from reporter.labels import label_key
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,7 @@ def configured(table: Table, request: Request, key: str) -> str | None:
 def _only(table: Table, key: str, candidates: Sequence[str]) -> str | None:
     if len(candidates) > 1:
         what = f"more than one column could be the {key}: {listed(candidates)}."
-        raise refusal(table.shown, what, f"Name the right one in the config, as in {setting(**{key: candidates[0]})}.")
+        raise refusal(table.shown, what, f"Name the right one, as in {setting(**{key: candidates[0]})}.")
     return candidates[0] if candidates else None
 
 
@@ -90,11 +98,24 @@ def unnamed_truth(table: Table, free: Sequence[str]) -> str:
         features = [name for name in left if name != discrete[0] and name_key(name) not in labels]
         if len(features) <= (0 if outputs else 1):
             return discrete[0]
-    remedy = f"Name it in the config, as in {setting(truth=(discrete or left or ['NAME'])[0])}"
-    remedy += ", or give a file of labels with `truth: FILE`."
+    likeliest = _likeliest_truth(table, discrete or left, outputs) if left else "NAME"
+    remedy = f"Name it, as in {setting(truth=likeliest)}, or give a file of labels with `truth: FILE`."
     if len(discrete) > 1 and all(binary_pair(table.head(name)) for name in discrete):
-        remedy += "\nIf each column is a label that a case may have, set `task: multilabel`."
+        remedy += "\nIf each column is a label that a case may have, say `task: multilabel`."
     raise table.column_refusal(f"no column is clearly the true label. It has {listed(table.names)}.", remedy)
+
+
+def _likeliest_truth(table: Table, names: list[str], outputs: list[str]) -> str:
+    """One whose values the outputs name or repeat, else the one of fewest values. Of equals, the last."""
+    in_headers = {word for name in table.names for word in (name_key(name), *words_of(name))}
+    predicted = [list(map(label_key, table.head(name))) for name in outputs if role_of(name) == "prediction"]
+
+    def merit(name: str) -> tuple[bool, int, bool, int]:
+        cells = list(map(label_key, table.head(name)))
+        agreeing = sum(own == other for column in predicted for own, other in zip(cells, column, strict=False))
+        return len(set(cells)) > 1, agreeing, set(map(name_key, cells)) <= in_headers, -len(set(cells))
+
+    return max(reversed(names[-200:]), key=merit)
 
 
 def _is_named_after(name: str, stem: str, table: Table) -> bool:
@@ -170,7 +191,7 @@ class Search:
             sets = " or ".join(listed(family.classes) for family in families)
             what = f"more than one set of columns could be the scores: {sets}."
             raise refusal(
-                self.view.table.shown, what, f"Name the right ones, as in {_scores_setting(families[0].columns)}."
+                self.view.table.shown, what, f"Name the right ones, as in {scores_setting(families[0].columns)}."
             )
         if families:
             add_unseen_classes(self.view, families[0])
@@ -216,10 +237,14 @@ class Search:
         return given
 
     def _refuse_unmatched_set(self, names: list[str]) -> None:
-        if len(names) > 2 and len(names) == len(self.classes.names):
-            example = _scores_setting(dict(zip(self.classes.names, names, strict=True)))
-            what = f"the columns {listed(names)} do not name the classes {listed(self.classes.names)}."
-            raise refusal(self.view.table.shown, what, f"Say which column is which class's, as in {example}.")
+        classes = self.classes.names
+        is_set = len(names) == len(classes) > 2 or (len(names) >= len(classes) and add_up_to_one(self.view, names))
+        if is_set and len(names) > 1:
+            what = f"the columns {listed(names)} do not name the classes {listed(classes)}."
+            remedy = f"Some class has no row. Name every class's column, as in {scores_setting({'CLASS': names[0]})}."
+            raise refusal(
+                self.view.table.shown, what, pairing_remedy(classes, names) if len(names) == len(classes) else remedy
+            )
 
     def _prediction(self, named: dict[str, list[str]], given: Layout) -> str | None:
         table = self.view.table
@@ -240,17 +265,11 @@ class Search:
     def _no_output(self, left: list[str]) -> ReporterError:
         table = self.view.table
         fractional = [name for name in left[:50] if is_fractional(table.head(name))]
-        example = (fractional or left or ["NAME"])[0]
-        remedy = f"Name it in the config, as in {setting(score=example)} or {setting(prediction=example)}."
-        if len(fractional) > 2 and len(fractional) == len(self.classes.names):
-            by_class = dict(zip(self.classes.names, fractional, strict=True))
-            remedy += f"\nFor a column for each class: {_scores_setting(by_class)}."
-        elif len(fractional) > 1:
+        shares = [name for name in fractional if all(0 <= (parse_number(cell) or 0) <= 1 for cell in table.head(name))]
+        self._refuse_unmatched_set(shares or fractional)
+        example = (shares or fractional or left or ["NAME"])[0]
+        remedy = f"Name it, as in {setting(score=example)} or {setting(prediction=example)}."
+        if len(fractional) > 1:
             remedy += "\nFor several models in one file, give each model its own `columns`."
         what = f"no column is clearly the score or the predicted label. It has {listed(table.names)}."
         return table.column_refusal(what, remedy)
-
-
-def _scores_setting(columns: dict[str, str]) -> str:
-    pairs = [f"{as_yaml(label)}: {as_yaml(name)}" for label, name in columns.items()]
-    return f"`columns: {{scores: {{{', '.join(pairs[:12])}{', …' * (len(pairs) > 12)}}}}}`"

@@ -184,7 +184,7 @@ class Gathering:
     def _refuse_truth_as_output(self, name: str | None, view: View, truth: Truth) -> None:
         if name and view.table is truth.view.table:
             what = f"column {quoted(name)} is named as both the truth and the model's output."
-            raise refusal(view.table.shown, what, "Correct `columns` in the config.")
+            raise refusal(view.table.shown, what, "Correct `columns`.")
 
     def _refuse_other_truth(self, view: View, name: str, truth: Truth) -> None:
         own = read_complete_labels(view, name, self.rows)

@@ -15,7 +15,7 @@ from reporter.inputs.matching import Rows
 from reporter.inputs.numbers import holds_lists, read_lists, read_numbers
 from reporter.inputs.requests import Request, setting
 from reporter.inputs.table import View, refusal
-from reporter.labels import label_key
+from reporter.labels import label_key, model_order
 
 
 @dataclass(frozen=True)
@@ -108,9 +108,7 @@ def _classes_of_list(
     elif all(key.isdecimal() and int(key) < width for key in keys) and width <= MAX_CLASSES:
         classes = [str(index) for index in range(width)]
     else:
-        classes = sorted(
-            truth.names, key=lambda label: (int(label), "") if label.lstrip("-").isdecimal() else (0, label)
-        )
+        classes = model_order(truth.names)
     if len(classes) != width:
         what = f"column {quoted(name)} holds {width:,} scores a row, but the classes are {listed(classes)}."
         raise refusal(

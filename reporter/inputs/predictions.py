@@ -11,7 +11,7 @@ from reporter.errors import ReporterError
 from reporter.inputs.class_columns import SUM_TOLERANCE
 from reporter.inputs.conventions import LOGIT_WORDS, PROBABILITY_WORDS, has_word, name_key
 from reporter.inputs.outputs import Output
-from reporter.inputs.requests import setting
+from reporter.inputs.requests import pairing_remedy, setting
 from reporter.inputs.table import refusal
 from reporter.labels import label_key
 
@@ -157,6 +157,9 @@ class Interpreter:
         needed = self.true_classes if score_type == "probability" else self.classes
         if lacking := [name for name in needed if label_key(name) not in position]:
             what = f"has scores for {listed(self.output.classes)}, but none for {listed(lacking)}."
+            columns = self.output.score_columns
+            if len(columns) == len(needed) and all(map(str.isdecimal, self.output.classes)):
+                raise self._refusal(what, pairing_remedy(needed, columns))
             raise self._refusal(what, "Correct the label if it is misspelt. Otherwise add its column, even if all 0.")
         order = np.array([position.get(label_key(name), -1) for name in self.classes])
         if not np.array_equal(order, np.arange(scores.shape[1])):

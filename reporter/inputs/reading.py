@@ -99,11 +99,11 @@ def _read_rows(gathering: Gathering, test: Dataset | None = None) -> Dataset:
 
 
 def _multilabel_cases(gathering: Gathering, truth_file: Request, test: Dataset | None) -> _Cases:
-    labels, truth, warnings = read_label_truth(gathering, truth_file, test.classes if test else ())
-    outputs = gathering.each_model(lambda request: read_label_output(gathering, request, labels))
+    truth = read_label_truth(gathering, truth_file, test.classes if test else ())
+    outputs = gathering.each_model(lambda request: read_label_output(gathering, request, truth))
     kept = _kept_rows(gathering)
-    truth = truth if kept is None else truth[kept]
-    return _Cases("multilabel", labels, labels, truth, [output.at(kept) for output in outputs], kept, warnings)
+    labels, flags = tuple(truth.columns), truth.flags if kept is None else truth.flags[kept]
+    return _Cases("multilabel", labels, labels, flags, [output.at(kept) for output in outputs], kept, truth.warnings)
 
 
 def _single_label_cases(gathering: Gathering, test: Dataset | None) -> _Cases:

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from reporter.config import ColumnCost, Columns, Config, KeyPath, Model
+from reporter.labels import model_order, natural_order
 
 _SCORE_KEYS = ("score", "scores", "confidence")
 OUTPUT_KEYS = (*_SCORE_KEYS, "prediction")
@@ -70,3 +72,18 @@ def as_yaml(text: str) -> str:
 def setting(**columns: str) -> str:
     """The config line that names these columns, for a remedy."""
     return f"`columns: {{{', '.join(f'{key}: {as_yaml(name)}' for key, name in columns.items())}}}`"
+
+
+def scores_setting(columns: dict[str, str]) -> str:
+    pairs = [f"{as_yaml(label)}: {as_yaml(name)}" for label, name in columns.items()]
+    return f"`columns: {{scores: {{{', '.join(pairs[:12])}{', …' * (len(pairs) > 12)}}}}}`"
+
+
+def pairing_remedy(classes: Sequence[str], names: Sequence[str]) -> str:
+    """For score columns that do not name their classes."""
+    ordered = natural_order(names) if all(name[-1].isdigit() for name in names) else names
+    line = scores_setting(dict(zip(model_order(classes), ordered, strict=True)))
+    return (
+        f"Say which column is which class's, as in {line}.\n"
+        "That is scikit-learn's sorted order: check it against `model.classes_`."
+    )

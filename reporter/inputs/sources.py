@@ -63,6 +63,14 @@ class Shelf:
     def models_sharing(self, request: Request) -> int:
         return sum(other.role == request.role and self._key(other) == self._key(request) for other in self._requests)
 
+    def are_same(self, one: Request, other: Request) -> bool:
+        """Whether both read one table, however its path is spelt."""
+        first, second = (
+            ([file.path.resolve() for file in self._files[each]] or id(each.source), each.sheet)
+            for each in (one, other)
+        )
+        return first == second
+
     def source(self, request: Request, rows: int, read_as: dict[str, str]) -> Source:
         """Waits for the hash."""
         origin = self._origins[self._key(request)]
@@ -103,7 +111,7 @@ class Shelf:
             shown, name = f"{request.role} of {quoted(request.model.name)}", columns.score or columns.prediction
         else:
             shown, name = "truth", columns.truth or "truth"
-        labels = (self._config.classes or []) if self._config.task == "multilabel" else None
+        labels = self._array_labels(request) if self._config.task == "multilabel" else None
         table = read_memory(request.source, shown, name or "prediction", labels)
         digests: dict[str, bytes] = {}
 
@@ -117,6 +125,15 @@ class Shelf:
 
         self._origins[self._key(request)] = _Origin(f"({type(request.source).__name__} in memory)", digest, None)
         return replace(table, load=load)
+
+    def _array_labels(self, request: Request) -> list[str]:
+        """What the columns of a multilabel array stand for: `classes`, or else the truth's columns."""
+        truth = next(other for other in self._requests if other.role == "truth")
+        if self._config.classes or self._key(request) == self._key(truth):
+            return self._config.classes or []
+        table = self.open(truth)
+        taken = {*table.index, *map(table.find, [*truth.names(), *self._config.slices, *cost_columns(self._config)])}
+        return [name for name in table.names if name not in taken and role_of(name) != "id"]
 
     def _load_likely_columns(self, table: Table, named: list[str], requests: list[Request]) -> None:
         """Text is parsed row by row, so the columns that will be wanted are best loaded in one pass."""

@@ -57,7 +57,7 @@ def settle(config: Config, truth: Truth, labels: Labels, outputs: list[Output]) 
 
 def _why_binary(config: Config, outputs: list[Output]) -> str | None:
     if key := binary_because(config):
-        return f"`{key}` in the config"
+        return f"the setting `{key}`"
     for output in outputs:
         is_confidence = (
             output.layout.confidence or config.task or (output.predicted and len(output.predicted.names) > 2)
@@ -74,9 +74,17 @@ def _third_label(config: Config, truth: Truth, labels: Labels, outputs: list[Out
         zip(labels.names, uses, strict=True), key=lambda each: (label_key(each[0]) not in expected, -each[1])
     )
     two, strays = natural_order(name for name, _ in ranked[:2]), [name for name, _ in ranked[2:]]
+    first, second = map(as_yaml, (*labels.names, "TRUE", "PREDICTED")[:2])
     several = (
-        "For several classes, give a score column for each, and no `positive` or false positive and negative costs."
+        "For several classes, leave out `positive` and the costs of false alarms and misses. A config takes their"
+        f" costs in `costs.matrix`, by true, then predicted class: `costs: {{matrix: {{{first}: {{{second}: 5}}}}}}`."
     )
+    known = (output.classes or (output.predicted.names if output.predicted else ()) for output in outputs)
+    if strays and (key := binary_because(config)) and all(len(names) > 2 for names in known):
+        what = f"there are {len(labels.names):,} classes, {listed(labels.names)}, but {reason} means two."
+        remedy = "Remove `task`." if key == "task" else several
+        return ReporterError(config.problem(("costs", key) if "_" in key else (key,), what, remedy))
+    several += " Each class needs its own score column."
     if strays:
         keep = f"`where: {{{as_yaml(truth.column)}: [{', '.join(map(as_yaml, two))}]}}`"
         what = f"has a third label, {{value}}, beside {listed(two)}, though {reason} means two classes"
@@ -115,9 +123,7 @@ def _negative_and_positive(config: Config, classes: tuple[str, ...]) -> tuple[st
             return classes[0], classes[1]
         lines = " or ".join(f"`positive: {as_yaml(name)}`" for name in classes)
         what = f"the labels are {listed(classes)}, and nothing says which class is positive."
-        remedy = (
-            f"Add {lines} to the config (on the command line, `--positive`): the class that a high score speaks for."
-        )
+        remedy = f"Add {lines}: the class that a high score speaks for."
         raise ReporterError(config.problem(("positive",), what, remedy))
     positive = names.synonym(config.positive)
     if positive is None and len(classes) == 2:

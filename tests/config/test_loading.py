@@ -229,3 +229,22 @@ def test_the_references_examples_load(load):
     assert examples
     for example in examples:
         assert load(example).models
+
+
+@pytest.mark.parametrize(("typed", "accent"), [("#c0392b", "#c0392b"), ("#c0392b # red", "#c0392b"), ("# none", None)])
+def test_a_colour_needs_no_quotes(load, typed, accent):
+    assert load(f"report:\n  accent: {typed}").report.accent == accent
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"slices": {"age": np.arange(3)}},
+        {"slices": np.arange(100)},
+        {"columns": {"weight": np.arange(3)}},
+        {"costs": {"false_negative": np.arange(3)}},
+    ],
+)
+def test_values_in_place_of_a_column_name(setting):
+    with pytest.raises(ReporterError, match="pass the truth as a frame"):
+        load_config({"models": ["m.csv"], **setting})

@@ -74,6 +74,13 @@ IN_DOUBT = {
         "y_true,p0,p1,p2\na,.8,.1,.1\nb,.1,.8,.1\nc,.1,.1,.8\n",
         "{a: p0, b: p1, c: p2}",
     ),
+    "classes out of order": ("0,1,2,label\n.1,.8,.1,b\n.8,.1,.1,C\n.1,.1,.8,a\n", "{C: 0, a: 1, b: 2}"),
+    "classes from 1": ("y_true,0,1,2\n3,.1,.1,.8\n1,.8,.1,.1\n2,.1,.8,.1\n", "{1: 0, 2: 1, 3: 2}"),
+    "two numbered columns": ("y_true,p1,p0\nspam,.9,.1\nham,.2,.8\n", "{ham: p0, spam: p1}"),
+    "two unnamed classes": ("y_true,age,u,v\n1,2.5,.1,.9\n0,3.5,.8,.2\n", "{0: u, 1: v}"),
+    "a column for a class without rows": ("y_true,0,1,2\na,.8,.1,.1\nb,.1,.8,.1\n", "Some class has no row"),
+    "a truth among features": ("kids,ill,sex,pred,proba\n2,1,0,1,.9\n1,0,1,0,.2\n3,0,0,0,.1\n", "{truth: ill}"),
+    "a truth of two values": ("kids,ill,rooms,proba\n2,1,4,.9\n1,0,5,.2\n3,0,6,.1\n", "{truth: ill}"),
     "which class is positive": ("y_true,score\n1,.9\n2,.2\n", "`positive: 1` or `positive: 2`"),
     "a fold for a truth": ("fold,score\n0,.9\n1,.2\n0,.3\n", "true label"),
     "lists of labels": ('y_true,y_pred\n"[1, 2]",[1]\n[2],[2]\n', "task: multilabel"),
@@ -208,6 +215,50 @@ def test_multilabel_matrices(read):
         models={"m": np.array([[0.9, 0.2], [0.1, 0.7]])}, truth=np.eye(2), task="multilabel", classes=["x", "y"]
     )
     assert (dataset.classes, dataset.truth.tolist()) == (("x", "y"), [[1, 0], [0, 1]])
+
+
+@pytest.mark.parametrize(
+    "header", ["true_x,true_z,prob_z,prob_x", "x,z,z_score,x_score", "y_true_x,y_true_z,y_pred_z,y_pred_x"]
+)
+def test_multilabel_truth_and_scores_in_one_file(read, header):
+    files = dict.fromkeys(("a.csv", "b.csv"), f"sex,{header}\n1,1,0,.2,.9\n0,0,1,.7,.1\n")
+    dataset = read(files, task="multilabel", truth="a.csv")
+    assert (dataset.classes, dataset.truth.tolist()) == (("x", "z"), [[1, 0], [0, 1]])
+    assert [model.scores.tolist() for model in dataset.models] == [[[0.9, 0.2], [0.1, 0.7]]] * 2
+
+
+def test_multilabel_truth_is_never_its_own_score(read, refused):
+    text, config = "x,z,s1,s2\n1,0,.9,.2\n0,1,.1,.7\n", {"task": "multilabel", "truth": "./m.csv"}
+    assert "both the truth and the scores" in refused(text, **config)
+    assert read(text, columns={"scores": {"x": "s1", "z": "s2"}}, **config).models[0].scores[0].tolist() == [0.9, 0.2]
+    files = {"m.csv": "true_x,prob_x\n1,.9\n0,.1\n", "b.csv": "true_x,prob_x\n0,.1\n1,.9\n"}
+    assert "b.csv:2" in refused(files, **config)
+
+
+def test_a_label_may_be_named_like_another_ones_score(read):
+    files = {"truth.csv": "credit,credit_score\n1,0\n0,1\n", "m.csv": "credit,credit_score\n.9,.2\n.1,.7\n"}
+    assert read(files, task="multilabel").models[0].scores.tolist() == [[0.9, 0.2], [0.1, 0.7]]
+
+
+def test_multilabel_scores_win_over_the_predictions_beside_them(read):
+    files = {"truth.csv": "x,z\n1,0\n0,1\n", "m.csv": "x,z,pred_x\n.9,.2,1\n.1,.7,0\n"}
+    assert read(files, task="multilabel").models[0].scores.tolist() == [[0.9, 0.2], [0.1, 0.7]]
+
+
+def test_multilabel_arrays_follow_the_truths_columns(read, refused):
+    scores = np.array([[0.9, 0.2], [0.1, 0.7], [0.4, 0.3]])
+    pairs = [np.column_stack([1 - column, column]) for column in scores.T]
+    config = {"task": "multilabel", "truth": {"z": [1, 0, 0], "site": list("aab"), "x": [0, 1, 1]}, "slices": "site"}
+    dataset = read(models={"matrix": scores, "pairs": pairs}, **config)
+    assert dataset.classes == ("z", "x")
+    assert [model.scores.tolist() for model in dataset.models] == [scores.tolist()] * 2
+    assert "(rows, labels)" in refused(models={"m": [pairs[0], np.ones((3, 1))]}, **config)
+
+
+def test_costs_of_two_classes_on_three_point_to_the_matrix(refused):
+    message = refused("y_true,a,b,c\na,.8,.1,.1\nb,.1,.8,.1\nc,.1,.1,.8\n", costs={"false_negative": 5})
+    assert "{matrix: {a: {b: 5}}}" in message
+    assert "Correct it" not in message
 
 
 def test_spellings_of_a_label():

@@ -1,4 +1,6 @@
 import os
+import re
+import shlex
 import subprocess
 import sys
 import webbrowser
@@ -32,6 +34,8 @@ def test_a_failed_gate_gives_status_1_and_the_report(project):
         ("build fraud.yaml --format docx", "html"),
         ("build fraud.yaml --format json --out old.csv", "not a folder"),
         ("build fraud.yaml --format json --out old.csv/below", "not a folder"),
+        ("build fraud.yaml --out reports/new.PDF", "--format pdf"),
+        ("init old.csv --set truth=y", "columns: {truth: NAME}"),
         ("biuld fraud.yaml", "biuld"),
         ("compare old.csv absent.csv --format json", "absent.csv"),
         ("compare old.csv --fn-cost much", "much"),
@@ -60,6 +64,22 @@ def test_compare_equals_a_build_of_the_config_that_init_writes(project):
     assert project.run("build", "configs/first.yaml", "--format", "json").status == 0
     (compared,) = Path("reports/compare").glob("new-vs-old-*/results.json")
     assert reporter.load(compared).results.models == reporter.load("reports/first/results.json").results.models
+
+
+@pytest.mark.parametrize("command", [["init"], ["compare", "--format", "json"]])
+def test_without_a_config_a_refusal_prints_the_options_that_settle_it(project, command):
+    Path("m.csv").write_text("kids,the end,rooms,u,v\n2,so ill,4,.1,.9\n1,fine,5,.8,.2\n3,fine,6,.7,.3\n")
+    options = []
+    for _ in ("truth", "scores", "positive"):
+        options += shlex.split(re.search("`(--.*?)`", project.run(*command, "m.csv", *options).err)[1])
+    assert options[1::2] == ["columns: {truth: the end}", "columns: {scores: {fine: u, so ill: v}}", "fine"]
+    assert project.run(*command, "m.csv", *options).status == 0
+
+
+def test_init_keeps_what_is_set(project):
+    Path("m.csv").write_text("true_x,true_z,prob_x,prob_z\n1,0,.9,.2\n0,1,.1,.7\n")
+    assert project.run("init", "m.csv", "--truth", "m.csv", "--set", "task: multilabel", "--fn-cost", 3).status == 0
+    assert reporter.evaluate("reporter.yaml").results.task == "multilabel"
 
 
 def test_init_never_overwrites(project):

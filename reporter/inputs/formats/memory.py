@@ -56,15 +56,26 @@ def _columns(data: Any, shown: str, bare_name: str, labels: list[str] | None) ->
         return [(key, [row.get(key) for row in values]) for key in keys], 0
     if isinstance(values, np.ndarray) and values.dtype.names:
         return [(name, values[name]) for name in values.dtype.names], 0
+    if labels is not None and isinstance(values, list) and values and np.ndim(values[0]) == 2:
+        values = _positive_columns(values, shown)
     if labels is not None and _to_arrow(values[:1]).type.num_fields:
         return _label_columns(values, labels, shown), 0
     return [(bare_name, values)], 0
 
 
+def _positive_columns(pairs: list[Any], shown: str) -> Any:
+    """scikit-learn's multilabel `predict_proba` gives a (rows, 2) array for each label."""
+    if any(np.shape(pair) != (len(pairs[0]), 2) for pair in pairs):
+        remedy = "Pass one array of (rows, labels), with each label's probability of applying."
+        raise refusal(shown, "is a list of arrays that do not all have the shape (rows, 2).", remedy)
+    return np.column_stack([np.asarray(pair)[:, 1] for pair in pairs])
+
+
 def _label_columns(rows: Any, labels: list[str], shown: str) -> list[tuple[Any, Any]]:
     widths = set(map(len, rows))
     if len(widths) > 1 or (labels and widths != {len(labels)}):
-        raise refusal(shown, "does not have one value for each label on every row.", "Check its shape, and `classes`.")
+        remedy = "Check its shape, and list the labels in its order in `classes`."
+        raise refusal(shown, "does not have one value for each label on every row.", remedy)
     return list(zip(labels or range(widths.pop()), np.asarray(rows).T, strict=True))
 
 
