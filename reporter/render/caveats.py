@@ -7,6 +7,7 @@ from reporter.render.report import Report
 from reporter.render.text import sentences
 from reporter.results import RatioRange, Sensitivity
 
+SLIGHT_SAVING = 0.05  # as a share of the cost without a model
 OUT_OF_REACH = 1000  # times the cases at hand
 
 
@@ -42,22 +43,32 @@ def _by_cost_ratio(report: Report, sensitivity: Sensitivity) -> str:
     if held is None:
         paying = [run for run in runs if run.model]
         if not paying:
-            return f"None of the costs tried: it is cheaper to use no model when {_miss_costs(report, runs[0], own)}."
+            return f"Not the costs tried: it is cheaper to use no model when {_miss_costs(report, runs[0], own)}."
         nearest = min(paying, key=lambda run: max(run.low / own, own / run.high))
         return f"Other costs: {_winner(report, nearest)} when {_miss_costs(report, nearest, own)}."
     tie = bool(report.results.verdict.tied_with)
     holds = "is not overtaken" if tie else "stays cheapest" if len(report.ranked) > 1 else "beats using no model"
     retuned = "with its threshold retuned, " if report.best.threshold.rule == "least_cost" else ""
     claim = f"{retuned}{report.short(report.best.name)} {holds} when {_miss_costs(report, held, own)}"
+    fading = _fading(report, sensitivity, held)
     if len(runs) == 1:
-        return f"None of the costs tried: {claim}."
+        return f"Not the costs tried: {claim}{fading}."
     place = runs.index(held)
     neighbours = [*((run.high, run) for run in runs[:place][-1:]), *((run.low, run) for run in runs[place + 1 :][:1])]
     beyond = (
         f"At {' or '.join(numbers.number(ratio) for ratio, _ in ends)} times, {winner}."
         for winner, ends in groupby(neighbours, lambda end: _winner(report, end[1]))
     )
-    return sentences(f"Other costs: {claim}.", *beyond)
+    return sentences(f"Other costs: {claim}{fading}.", *beyond)
+
+
+def _fading(report: Report, sensitivity: Sensitivity, held: RatioRange) -> str:
+    """Being cheapest is worth little where flagging everyone does nearly as well."""
+    savings = zip(sensitivity.ratios, sensitivity.saving[report.best.name], strict=True)
+    slight = [ratio for ratio, saving in savings if saving is not None and saving < SLIGHT_SAVING]
+    own = sensitivity.ratios[sensitivity.own]
+    first = next((ratio for ratio in slight if own <= ratio < held.high), own)
+    return f", though at {numbers.number(first)} times it saves little" if first > own else ""
 
 
 def _by_cost_instead(report: Report) -> str:

@@ -95,7 +95,9 @@ def _baseline_threshold(report: Report) -> str:
     gain = (baseline.metrics["expected_cost"].value or 0) - cheapest
     if not 0 < NOTABLE_SHARE * (lead.by.value or 0) < gain:
         return ""
-    return f"Retuning the baseline’s threshold alone would save up to {report.money(report.value('saving', gain))}."
+    left = (lead.by.value or 0) - gain
+    outcome = f"cut its gap to {report.money(report.value('saving', left))}" if left > 0 else "close its gap"
+    return f"Retuning the baseline’s threshold could {outcome}."
 
 
 def _against_no_model(report: Report) -> str:

@@ -90,11 +90,10 @@ class Report:
     def _lines_beside_the_verdict(self) -> int:
         """Roughly, on page one. A row of the side-by-side table takes the room of two."""
         results = self.results
-        stops = sum(finding.level == "stop" for finding in results.findings)
         gates = min(len(results.gates), GATES_SHOWN) + 2 * any(not gate.passed for gate in results.gates)
         notes = sum(len(line) // 95 + 1 for line in results.notes.split("\n\n") if line)
         longer = bool(results.history), bool(results.verdict.tied_with), results.style.paper == "Letter"
-        return 2 * stops + gates + notes + 2 * sum(longer)
+        return 3 * len(results.findings) + gates + notes + 2 * sum(longer)
 
     @cached_property
     def all_metrics(self) -> list[str]:

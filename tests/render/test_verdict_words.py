@@ -63,7 +63,7 @@ def test_the_words_follow_the_config(settings, said):
 
 def test_a_lead_that_the_baselines_threshold_explains_is_said_to_be_so():
     config = changed(scored([2.1, 2], baseline="otter"), 1, threshold=0.8)
-    assert "Retuning the baseline’s threshold alone would save" in words(evaluated(config))
+    assert "Retuning the baseline’s threshold could c" in words(evaluated(config))
     assert "Retuning" not in words(evaluated(changed(scored([2.5, 1], baseline="otter"), 1, threshold=0.17)))
 
 
