@@ -46,8 +46,8 @@ def closing_words(results: "Results", written: list[Path]) -> str:
 
 def history_table(runs: "list[tuple[Path, Run]]") -> str:
     from reporter.history import changes
-    from reporter.render.numbers import number
     from reporter.render.terminal import columns
+    from reporter.wording.numbers import number
 
     rows = [["Created (UTC)", "Commit", "Best", "Others", "Decided by", "Changed", "File"]]
     for (file, run), (_, before) in zip(runs, [runs[0], *runs], strict=False):
@@ -69,7 +69,7 @@ def history_table(runs: "list[tuple[Path, Run]]") -> str:
 
 def _readings(results: "Results") -> Iterator[str]:
     """What was read as what, once for all the files that were read alike."""
-    from reporter.render.text import harmless
+    from reporter.wording.text import harmless
 
     alike: dict[str, list[str]] = {}
     for file in results.provenance.files if results.provenance else ():

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterator
 
-from reporter.render.text import harmless
 from reporter.results import Metrics, Results
 from reporter.stored import run_id
+from reporter.wording.text import harmless
 
 COLUMNS = ("run_id", "model", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "reason")
 _FORMULA_STARTS = ("=", "+", "-", "@")

@@ -6,15 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.evaluation import samples as measure
-from reporter.evaluation.cases import Cases, Output
-from reporter.evaluation.evaluated import NO_PROBABILITIES, NO_SCORES
+from reporter.evaluation.cases import Cases
 from reporter.evaluation.samples import RANKING_KEYS, Samples, Wanted
-from reporter.stats.catalogue import AVERAGES
+from reporter.stats.catalogue import AVERAGES, CLASS_KEYS
 from reporter.stats.counts import Array, Counts, ratio
 from reporter.stats.intervals import Sample
 from reporter.stats.sweep import Sweep
 
-COUNT_KEYS = ("recall", "precision", "specificity", "npv", "false_positive_rate", "false_negative_rate", "f1", "f_beta")
 BRIEF_KEYS = ("recall", "precision", "f1", *RANKING_KEYS)
 MOST_CLASSES_IN_FULL = 100
 
@@ -23,16 +21,10 @@ def averaged(keys: Iterable[str]) -> list[str]:
     return [f"{key}_{average}" for key in keys for average in AVERAGES]
 
 
-def missing(output: Output, of_scores: Iterable[str], of_probabilities: Iterable[str]) -> dict[str, str]:
-    if output.scores is None:
-        return dict.fromkeys((*of_scores, *of_probabilities), NO_SCORES)
-    return dict.fromkeys(of_probabilities, NO_PROBABILITIES) if output.probabilities is None else {}
-
-
 def class_count_samples(counts: Counts, cases: Cases, wanted: Wanted) -> Samples:
     """`counts` is (1 + replicates, classes)."""
     if wanted is None and len(cases.classes) > MOST_CLASSES_IN_FULL:
-        wanted = COUNT_KEYS
+        wanted = CLASS_KEYS
     return measure.count_samples(counts, cases, wanted)
 
 
@@ -49,16 +41,16 @@ def averages(per_class: Samples, counts: Counts, cases: Cases, wanted: Wanted) -
     samples = {
         # A row counts once for each class, so these are not proportions of independent cases.
         f"{key}_micro": replace(sample, binomial=False, support=np.minimum(sample.support, independent))
-        for key, sample in measure.count_samples(pooled, cases, [key for key in COUNT_KEYS if key in per_class]).items()
+        for key, sample in measure.count_samples(pooled, cases, [key for key in CLASS_KEYS if key in per_class]).items()
     }
-    for key in (key for key in (*COUNT_KEYS, *RANKING_KEYS) if key in per_class):
+    for key in (key for key in (*CLASS_KEYS, *RANKING_KEYS) if key in per_class):
         draws = per_class[key].draws
         # Never predicting a class earns nothing. Any other undefined value says nothing about the model.
         counted = np.isfinite(draws) | (key in ("precision", "npv"))
         values = np.nan_to_num(draws)
         for name, weight in (("macro", (sizes > 0) & counted), ("weighted", sizes * counted)):
             mean = ratio((values * weight).sum(axis=1), weight.sum(axis=1))
-            samples[f"{key}_{name}"] = Sample(mean, independent, grain=(key in COUNT_KEYS) / max(independent, 1))
+            samples[f"{key}_{name}"] = Sample(mean, independent, grain=(key in CLASS_KEYS) / max(independent, 1))
     return measure.only(samples, wanted)
 
 

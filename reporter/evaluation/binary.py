@@ -10,17 +10,16 @@ from reporter.evaluation import curves, sensitivity
 from reporter.evaluation import samples as measure
 from reporter.evaluation.cases import Cases, Output
 from reporter.evaluation.estimates import cells_of, class_metrics, metrics_of, whole
-from reporter.evaluation.evaluated import NO_PROBABILITIES, NO_SCORES, Blind, Evaluated, Repriced
+from reporter.evaluation.evaluated import Blind, Evaluated, Repriced, lacking
 from reporter.evaluation.label import Fit, Label, Trace, fit_decided, fit_label, validation_label
 from reporter.evaluation.policy import policy_for
 from reporter.evaluation.samples import CALIBRATION_KEYS, LOSS_KEYS, RANKING_KEYS, Samples, Wanted, wants
 from reporter.results import ModelResults
-from reporter.stats.catalogue import count_metrics
+from reporter.stats.catalogue import CLASS_KEYS, count_metrics
 from reporter.stats.costs import Ledger
 from reporter.stats.counts import Array, Counts
-from reporter.stats.intervals import FEWEST_CASES, Sample
+from reporter.stats.intervals import FEWEST_CASES
 
-CLASS_KEYS = ("recall", "precision", "specificity", "npv", "false_positive_rate", "false_negative_rate", "f1")
 MANY_MODELS = 10
 
 
@@ -41,7 +40,7 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
     fit = fit_label(label, policy, validation_label(predictions, config, 0), factors)
     output, exact = replace(output, decided=fit.flagged), fit.outcome[0]
     blind = blind_policy(label, fit.outcome)
-    samples = _samples(cases, output, fit.outcome, fit.expected_cost, None) | fit.ranking
+    samples = _samples(cases, output, fit, None) | fit.ranking
     samples["saving"] = blind.saving_sample(fit.expected_cost)
     if fit.tuning:
         for declared in count_metrics(config.beta):
@@ -70,17 +69,14 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
 def measure_group(cases: Cases, output: Output, wanted: Wanted) -> Samples:
     label = Label(cases, 0, output)
     fit = fit_decided(label, wanted)
-    samples = _samples(cases, output, fit.outcome, fit.expected_cost, wanted) | fit.ranking
+    samples = _samples(cases, output, fit, wanted) | fit.ranking
     if wants(wanted, ["saving"]):
         samples["saving"] = blind_policy(label, fit.outcome).saving_sample(fit.expected_cost)
     return samples
 
 
 def missing(output: Output) -> dict[str, str]:
-    """Why a model lacks the metrics that it does."""
-    if output.scores is None:
-        return dict.fromkeys((*RANKING_KEYS, *LOSS_KEYS, *CALIBRATION_KEYS), NO_SCORES)
-    return dict.fromkeys((*LOSS_KEYS, *CALIBRATION_KEYS), NO_PROBABILITIES) if output.probabilities is None else {}
+    return lacking(output, RANKING_KEYS, (*LOSS_KEYS, *CALIBRATION_KEYS))
 
 
 def blind_policy(label: Label, outcome: Ledger) -> Blind:
@@ -101,11 +97,10 @@ def _extremes(label: Label, outcome: Ledger) -> list[Ledger]:
     return [Ledger.of(lambda _, counts=counts: counts, label.prices) for counts in ends]  # type: ignore[misc]
 
 
-def _samples(cases: Cases, output: Output, outcome: Ledger, expected_cost: Sample, wanted: Wanted) -> Samples:
-    as_tested = measure.label_cost(outcome, cases.prices[0], cases, restate=False)
-    samples = measure.cost_samples(as_tested, expected_cost, cases) | measure.count_samples(
-        outcome.counts, cases, wanted
-    )
+def _samples(cases: Cases, output: Output, fit: Fit, wanted: Wanted) -> Samples:
+    as_tested = measure.label_cost(fit.outcome, cases.prices[0], cases, restate=False)
+    samples = measure.cost_samples(as_tested, fit.expected_cost, cases, fit.flattery)
+    samples |= measure.count_samples(fit.outcome.counts, cases, wanted)
     if output.probabilities is not None and wants(wanted, LOSS_KEYS):
         samples |= measure.loss_samples(cases.truth, output.probabilities, cases)
     if output.probabilities is not None and wants(wanted, CALIBRATION_KEYS):

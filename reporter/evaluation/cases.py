@@ -156,7 +156,7 @@ class Output:
         if model.score_type == "probability":
             probabilities = 1 + scores if model.lower_is_positive else scores
         elif model.score_type == "logit":
-            probabilities = softmax(scores) if task == "multiclass" else sigmoid(scores.astype(float))
+            probabilities = (softmax if task == "multiclass" else sigmoid)(scores.astype(float))
         if task == "multiclass" and probabilities is not None:
             # A class's logit means something only beside the others of its row.
             scores = probabilities

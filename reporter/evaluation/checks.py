@@ -1,11 +1,14 @@
 """Refuses a config that asks for what this data cannot give, so that no setting is silently ignored."""
 
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
+
+import numpy as np
 
 from reporter.config import CellCosts, Config, KeyPath
+from reporter.config.text import suggestion
 from reporter.dataset import Dataset
 from reporter.errors import Problem, ReporterError
+from reporter.evaluation.cases import Cases
 from reporter.evaluation.gates import gated_models
 from reporter.labels import label_key
 from reporter.stats.catalogue import metric
@@ -19,13 +22,14 @@ def check(dataset: Dataset, config: Config, metric_keys: Sequence[str]) -> None:
         *_models(dataset, config),
         *_counts(dataset, config),
     ]
+    problems = problems or list(_row_costs(dataset, config))
     if problems:
         raise ReporterError(*problems)
 
 
 def _choices(name: str, known: Sequence[str]) -> str:
-    close = [key for key in known if key.startswith(f"{name}_")] or get_close_matches(name, known, 1)
-    return f"Did you mean {' or '.join(close)}?" if close else f"Choose from {', '.join(known[:60])}."
+    averages = [key for key in known if key.startswith(f"{name}_")]
+    return f"Did you mean {' or '.join(averages)}?" if averages else suggestion(name, known)
 
 
 def _metrics(config: Config, task: str, known: Sequence[str]) -> Iterator[Problem]:
@@ -35,6 +39,9 @@ def _metrics(config: Config, task: str, known: Sequence[str]) -> Iterator[Proble
     for keys, key, ranks in named:
         if key not in known:
             yield config.problem(keys, f'a {task} task has no metric "{key}".', _choices(key, known))
+        elif ranks and key == "total_cost" and any(model.counts for model in config.models):
+            what = "a total depends on the number of cases, which models given as counts need not share."
+            yield config.problem(keys, what, "Use cost_per_case.")
         elif ranks and metric(key).better is None:
             what = f"neither a higher nor a lower {key} is better, so it cannot rank models."
             yield config.problem(keys, what, "Name another metric; a gate can hold this one between `min` and `max`.")
@@ -98,7 +105,7 @@ def _class_names(dataset: Dataset, config: Config) -> Iterator[Problem]:
     known = set(map(label_key, dataset.classes))
     for keys in named:
         if label_key(name := str(keys[-1])) not in known:
-            yield config.problem(keys, f'the data has no class "{name}".', _choices(name, dataset.classes))
+            yield config.problem(keys, f'the data has no class "{name}".', suggestion(name, dataset.classes))
 
 
 def _models(dataset: Dataset, config: Config) -> Iterator[Problem]:
@@ -107,12 +114,29 @@ def _models(dataset: Dataset, config: Config) -> Iterator[Problem]:
             if predictions.scores is None and getattr(model, key) is not None:
                 what = f'"{model.name}" gives no scores, so no threshold can be applied.'
                 yield config.problem(("models", i, key), what, f"Remove `{key}`, or give a file with scores.")
+        if predictions.validation and dataset.task == "binary" and len(np.unique(predictions.validation.truth)) == 1:
+            what = f'the validation rows of "{model.name}" are all of one class, so they cannot settle a threshold.'
+            yield config.problem(("models", i, "validation"), what, "Give a file that has cases of both classes.")
         if predictions.validation and isinstance(model.threshold, float):
             what = f'"{model.name}" has both a fixed threshold and a validation file to choose one on.'
             yield config.problem(("models", i, "threshold"), what, "Remove one of them.")
     if config.threshold is not None and all(model.scores is None for model in dataset.models):
         what = "no model gives scores, so no threshold can be applied."
         yield config.problem(("threshold",), what, "Remove `threshold`, or name the score column in `columns`.")
+
+
+def _row_costs(dataset: Dataset, config: Config) -> Iterator[Problem]:
+    """A miss may cost less than the work of catching it, but no error may earn more than the right answer."""
+    for data in (dataset, *(model.validation for model in dataset.models)):
+        for label, (tp, fp, fn, tn) in enumerate(Cases.of(data, config).prices if data and data.cost_columns else ()):
+            assert data is not None
+            truth = data.truth if data.truth.ndim == 1 else data.truth[:, label]
+            earning = {"false_positive": ~truth & (fp < tn), "false_negative": truth & (fn < np.minimum(tp, 0))}
+            for cell, rows in earning.items():
+                if number := np.count_nonzero(rows):
+                    what = f"on {number:,} of {len(rows):,} rows this error would cost less than the right answer."
+                    remedy = "If the amounts are negative, as debits are, write {column: NAME, times: -1}."
+                    yield config.problem(("costs", cell), what, remedy)
 
 
 def _counts(dataset: Dataset, config: Config) -> Iterator[Problem]:

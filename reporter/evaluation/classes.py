@@ -1,7 +1,5 @@
 """The few classes of many that deserve the reader's attention."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from reporter.evaluation.curves import class_curve
@@ -49,4 +47,5 @@ def class_gaps(a: Evaluated, b: Evaluated) -> list[ClassGap]:
 
 def _of_class(sample: Sample, index: int) -> Sample:
     support = float(np.asarray(sample.support)[index])
-    return replace(sample, draws=sample.draws[:, index], support=support, grain=1 / max(support, 1))
+    bias = float(np.broadcast_to(sample.bias, sample.value.shape)[index])
+    return Sample(sample.draws[:, index], support, grain=1 / max(support, 1), bias=bias)

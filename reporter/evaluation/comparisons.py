@@ -92,9 +92,12 @@ class Contest:
         first, second = self.models[a], self.models[b]
         if key not in first.samples or key not in second.samples:
             return Difference(nan), "bootstrap"
+        if self.paired(a, b) and self.value(key, a) == self.value(key, b) and first.is_copy_of(second):
+            return differences.NONE, "bootstrap"
         if key == "roc_auc" and first.influence is not None and second.influence is not None:
             rows, covariance = self._delong
-            return differences.delong(self.value(key, a) - self.value(key, b), covariance, rows[a], rows[b]), "delong"
+            if found := differences.delong(self.value(key, a) - self.value(key, b), covariance, rows[a], rows[b]):
+                return found, "delong"
         difference = differences.bootstrap(first.samples[key], second.samples[key])
         plain = self.paired(a, b) and first.samples[key].binomial and not (first.tuned or second.tuned)
         if key in ("accuracy", "error_rate", "subset_accuracy") and plain:
@@ -155,7 +158,8 @@ def leaders(contest: Contest) -> dict[str, Leader]:
     found = {}
     for key in contest.models[0].results.metrics:
         defined = [model for model in contest.order(key) if not isnan(contest.value(key, model))]
-        if metric(key).better is None or len(defined) < 2:
+        incomparable = key == "total_cost" and len({model.cases.size for model in contest.models}) > 1
+        if metric(key).better is None or len(defined) < 2 or incomparable:
             continue
         first, best = defined[0], contest.value(key, defined[0])
         equals = [model for model in defined if abs(contest.value(key, model) - best) <= 1e-12 * abs(best)]

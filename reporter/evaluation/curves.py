@@ -112,7 +112,7 @@ def similar_thresholds(fit: Fit, trace: Trace) -> tuple[float, float] | None:
 
 
 def reliability(outcome: Array, probability: Array, resampler: Resampler) -> Reliability:
-    predicted, observed = calibration.reliability(outcome, probability.astype(float, copy=False), resampler)
+    predicted, observed = calibration.reliability(outcome, probability, resampler)
     return Reliability(predicted=_shown(predicted), observed=_shown(observed))
 
 

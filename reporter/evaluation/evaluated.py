@@ -1,5 +1,6 @@
 """What is kept of a model once it is measured: its results, and what comparing it with others needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -14,6 +15,13 @@ from reporter.stats.intervals import Sample
 
 NO_SCORES = "the model gives decisions, not scores"
 NO_PROBABILITIES = "the scores are not probabilities"
+
+
+def lacking(output: Output, of_scores: Iterable[str], of_probabilities: Iterable[str]) -> dict[str, str]:
+    """Why a model lacks the metrics that it does."""
+    if output.scores is None:
+        return dict.fromkeys((*of_scores, *of_probabilities), NO_SCORES)
+    return dict.fromkeys(of_probabilities, NO_PROBABILITIES) if output.probabilities is None else {}
 
 
 @dataclass(frozen=True)
@@ -73,3 +81,9 @@ class Evaluated:
     def right(self) -> Array:
         agrees = self.decided == self.cases.truth
         return np.asarray(agrees.all(axis=1) if agrees.ndim == 2 else agrees)
+
+    def is_copy_of(self, other: "Evaluated") -> bool:
+        """One file under two thresholds is no copy."""
+        mine, theirs = self.output.scores, other.output.scores
+        same_scores = mine is theirs if mine is None or theirs is None else np.array_equal(mine, theirs)
+        return same_scores and np.array_equal(self.decided, other.decided)

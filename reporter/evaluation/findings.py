@@ -14,12 +14,13 @@ from reporter.evaluation.groups import Group
 from reporter.results import Finding, Threshold
 from reporter.stats.differences import ALPHA, bootstrap, holm, two_sided
 from reporter.stats.intervals import Z, interval
+from reporter.wording.numbers import percent
+from reporter.wording.text import listed
 
 RARE_SHARE = 0.02
 FEW_CASES, VERY_FEW_CASES = 30, 10
 POOR_CALIBRATION = 0.05
 GAP_WORTH_TELLING = 0.05  # between two groups' rates, unless one is twice the other
-NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,6 @@ def findings(scene: Scene) -> list[Finding]:
         *(_identical, _no_better_than_majority, _rare_positives, _poor_calibration, _costs_unused),
     )
     return sorted((finding for observe in observers for finding in observe(scene)), key=lambda f: f.level != "stop")
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > NAMES_SHOWN + 1:
-        names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN:,} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.095 and share < 0.995 else f"{100 * share:.{2 if share < 0.5 else 4}g}%"
 
 
 def _value(model: Evaluated, *keys: str) -> float:
@@ -133,7 +124,7 @@ def _rule_not_met(scene: Scene) -> Iterator[Finding]:
         yield from scene.about(
             "rule_not_met",
             lambda model, rule=rule, target=target: any((t.rule, t.target) == (rule, target) for t in unmet(model)),  # type: ignore[misc]
-            f"no threshold gives a {str(rule).removeprefix('min_')} of at least {_percent(target or 0)}.",
+            f"no threshold gives a {str(rule).removeprefix('min_')} of at least {percent(target or 0)}.",
             "The figures are for the threshold that comes nearest.",
             grave=True,
         )
@@ -190,8 +181,8 @@ def _gaps_between_groups(scene: Scene) -> Iterator[Finding]:
                 key="gap_between_groups",
                 level="note",
                 text=f"{name}: the share of {_rate_words(key, scene)} clearly differs by {column}, "
-                f"from {_percent(values[low])} for “{rates[low][0]}” "
-                f"to {_percent(values[high])} for “{rates[high][0]}”.",
+                f"from {percent(values[low])} for “{rates[low][0]}” "
+                f"to {percent(values[high])} for “{rates[high][0]}”.",
                 advice="One threshold treats these groups differently.",
                 models=[name],
             )
@@ -205,21 +196,12 @@ def _rate_words(key: str, scene: Scene) -> str:
 
 
 def _identical(scene: Scene) -> Iterator[Finding]:
-    def outputs(model: Evaluated) -> np.ndarray:
-        return model.decided if model.output.scores is None else model.output.scores
-
     alike: dict[str, list[Evaluated]] = {}
     for model in (model for model in scene.ranked if model.has_rows):
         # Equal predictions give equal metrics, so most pairs need no look at their rows.
         alike.setdefault(repr(_value(model, "roc_auc", "roc_auc_macro", "total_cost")), []).append(model)
-    twins = [
-        (a, b)
-        for models in alike.values()
-        for a, b in combinations(models, 2)
-        if np.array_equal(outputs(a), outputs(b))
-    ]
-    # One file under two thresholds is a fair comparison, not a slip.
-    if names := list(dict.fromkeys(m.name for a, b in twins if np.array_equal(a.decided, b.decided) for m in (a, b))):
+    twins = [(a, b) for models in alike.values() for a, b in combinations(models, 2) if a.is_copy_of(b)]
+    if names := list(dict.fromkeys(model.name for pair in twins for model in pair)):
         text = f"{listed(names)} {'have identical predictions' if len(twins) == 1 else 'include identical pairs'}."
         yield Finding(
             key="identical", level="note", text=text, advice="Check that each names its own file.", models=names
@@ -248,7 +230,7 @@ def _rare_positives(scene: Scene) -> Iterator[Finding]:
         yield Finding(
             key="rare_positives",
             level="note",
-            text=f"Only {_percent(share)} of cases are “{cases.classes[1]}”, so accuracy and ROC AUC look good easily.",
+            text=f"Only {percent(share)} of cases are “{cases.classes[1]}”, so accuracy and ROC AUC look good easily.",
             advice="Precision and recall tell more.",
         )
 

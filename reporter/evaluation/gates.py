@@ -11,8 +11,7 @@ from reporter.results import GateResult
 from reporter.stats.catalogue import metric
 from reporter.stats.differences import Difference, bootstrap
 from reporter.stats.intervals import Sample, interval
-
-ROUNDING = 1e-12
+from reporter.stats.thresholds import ROUNDING
 
 
 def gated_models(gate: Gate, config: Config) -> list[str]:

@@ -56,10 +56,9 @@ class Label:
 def validation_label(predictions: Predictions, config: Config, index: int) -> Label | None:
     if (dataset := predictions.validation) is None:
         return None
-    output = Output(dataset.models[0].scores)
+    output = Output.of(dataset.models[0], dataset.task)
     output = output.take(np.s_[:, index]) if dataset.task == "multilabel" else output
-    scores = output.scores if output.scores is None or not predictions.lower_is_positive else -output.scores
-    return Label(Cases.of(dataset, config), index, Output(scores), predictions.lower_is_positive)
+    return Label(Cases.of(dataset, config), index, output, predictions.lower_is_positive)
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ def fit_label(label: Label, policy: Policy, validation: Label | None = None, mis
     if label.output.scores is None:
         return replace(fit_decided(label, ()), threshold=Threshold(value=None, source=policy.source, reason=NO_SCORES))
     factors = miss_factors if miss_factors is not None and policy.follows_costs else np.empty(0)
-    choice = _chosen(Ranked.of(validation), policy, factors) if validation else _given(label, policy)
+    choice = _validated(label, validation, policy, factors) if validation and policy.rule else _given(label, policy)
     landmarks = np.empty(0) if choice is None else np.append(choice.by_miss_factor, choice.value)
     thresholds = landmarks
     if miss_factors is not None:
@@ -182,6 +181,15 @@ def _given(label: Label, policy: Policy) -> Choice | None:
         return None
     lowest = float(label.scores[decided].min(initial=np.inf))
     return Choice(lowest) if lowest > label.scores[~decided].max(initial=-np.inf) else None
+
+
+def _validated(label: Label, validation: Label, policy: Policy, factors: Array) -> Choice:
+    """The two files may differ in precision, so the threshold crosses over as the decimal that it is written as."""
+    choice = _chosen(Ranked.of(validation), policy, factors)
+    value, *others = (
+        label.scale.rounded(validation.scale.written(score)) for score in (choice.value, *choice.by_miss_factor)
+    )
+    return replace(choice, value=value, by_miss_factor=np.array(others))
 
 
 def _chosen(ranked: Ranked, policy: Policy, factors: Array) -> Choice:

@@ -57,8 +57,11 @@ def _confidence(model: Evaluated, rows: Array, dataset: Dataset) -> tuple[Array 
     if dataset.task == "multiclass":
         chosen = scores[np.arange(len(rows)), decided]
         return chosen, chosen
-    centre = 0.5 if model.results.kind == "probability" else 0
-    sureness = np.where(decided, scores - centre, centre - scores)
+    if model.output.probabilities is not None:
+        leaning = model.output.probabilities[rows] - 0.5
+    else:
+        leaning = scores - np.median(model.output.scores, axis=0)
+    sureness = np.where(decided, leaning, -leaning)
     if dataset.task == "multilabel":
         return None, np.where(decided != dataset.truth[rows], sureness, -np.inf).max(axis=1, initial=-np.inf)
     return -scores if model.results.threshold.lower_is_positive else scores, sureness

@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from reporter.config import Model
 from reporter.dataset import Predictions
 from reporter.evaluation import averages, curves
 from reporter.evaluation import samples as measure
 from reporter.evaluation.cases import Cases, Output
 from reporter.evaluation.estimates import class_metrics, metrics_of, whole
-from reporter.evaluation.evaluated import Blind, Evaluated
+from reporter.evaluation.evaluated import Blind, Evaluated, lacking
 from reporter.evaluation.samples import LOSS_KEYS, RANKING_KEYS, Samples, Wanted, wants
 from reporter.results import Confusion, ModelResults, SparseConfusion, Threshold
 from reporter.stats import formulas
+from reporter.stats.catalogue import CLASS_KEYS
 from reporter.stats.counts import Array, Counts, ratio
 from reporter.stats.intervals import Sample
 from reporter.stats.resample import chunks
@@ -25,11 +27,11 @@ COSTLIEST_CONFUSIONS = 10
 
 def metric_keys() -> list[str]:
     overall = ["expected_cost", "cost_per_case", "total_cost", "saving", "accuracy", "error_rate", "balanced_accuracy"]
-    return [*overall, "mcc", "kappa", *averages.averaged(averages.COUNT_KEYS), *OF_SCORES, *OF_PROBABILITIES]
+    return [*overall, "mcc", "kappa", *averages.averaged(CLASS_KEYS), *OF_SCORES, *OF_PROBABILITIES]
 
 
 def missing(output: Output) -> dict[str, str]:
-    return averages.missing(output, OF_SCORES, OF_PROBABILITIES)
+    return lacking(output, OF_SCORES, OF_PROBABILITIES)
 
 
 def top_k(cases: Cases) -> int:
@@ -38,7 +40,7 @@ def top_k(cases: Cases) -> int:
 
 
 def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated:
-    output, threshold = _decide(cases, Output.of(predictions, "multiclass"), predictions.name)
+    output, threshold = _decide(cases, Output.of(predictions, "multiclass"), cases.config.models[position])
     samples, per_class = _measure(cases, output, None)
     size, decided = len(cases.classes), _decided(output)
     matrix = cases.resampler.totals(size * size, lambda rows: cases.truth[rows].astype(np.intp) * size + decided[rows])
@@ -76,10 +78,11 @@ def _decided(output: Output) -> Array:
     return output.decided
 
 
-def _decide(cases: Cases, output: Output, name: str) -> tuple[Output, Threshold]:
+def _decide(cases: Cases, output: Output, model: Model) -> tuple[Output, Threshold]:
     config, reason = cases.config, "each case gets one class, with no threshold"
     weighs_costs = bool(config.costs and config.costs.matrix) and output.probabilities is not None
-    if output.scores is None or (output.decided is not None and (name == config.baseline or not weighs_costs)):
+    decides_anew = model.threshold or (model.name != config.baseline and (weighs_costs or config.threshold))
+    if output.scores is None or (output.decided is not None and not decides_anew):
         return output, Threshold(value=None, source="predictions", reason=reason)
     decided = np.empty(len(cases.truth), np.int32)
     for rows in chunks(len(decided), len(cases.classes), size=1 << 20):

@@ -10,13 +10,15 @@ from reporter.evaluation import samples as measure
 from reporter.evaluation.binary import blind_policy
 from reporter.evaluation.cases import Cases, Output
 from reporter.evaluation.estimates import cells_of, class_metrics, metrics_of
-from reporter.evaluation.evaluated import Blind, Evaluated
+from reporter.evaluation.evaluated import Blind, Evaluated, lacking
 from reporter.evaluation.label import Fit, Label, fit_decided, fit_label, validation_label
 from reporter.evaluation.policy import policy_for
 from reporter.evaluation.samples import LOSS_KEYS, RANKING_KEYS, Samples, Wanted, wants
 from reporter.results import ModelResults, Threshold
-from reporter.stats.counts import Counts
+from reporter.stats.catalogue import CLASS_KEYS
+from reporter.stats.counts import Array, Counts
 from reporter.stats.intervals import Sample
+from reporter.stats.metrics import ERROR_RATE
 
 OF_SCORES = averages.averaged(RANKING_KEYS)
 OF_PROBABILITIES = [f"{key}_macro" for key in LOSS_KEYS]
@@ -24,11 +26,11 @@ OF_PROBABILITIES = [f"{key}_macro" for key in LOSS_KEYS]
 
 def metric_keys() -> list[str]:
     overall = ["expected_cost", "cost_per_case", "total_cost", "saving", "hamming_loss", "subset_accuracy"]
-    return [*overall, *averages.averaged(averages.COUNT_KEYS), *OF_SCORES, *OF_PROBABILITIES]
+    return [*overall, *averages.averaged(CLASS_KEYS), *OF_SCORES, *OF_PROBABILITIES]
 
 
 def missing(output: Output) -> dict[str, str]:
-    return averages.missing(output, OF_SCORES, OF_PROBABILITIES)
+    return lacking(output, OF_SCORES, OF_PROBABILITIES)
 
 
 def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated:
@@ -40,6 +42,8 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
         fits.append(replace(fit_label(label, policy, validation_label(predictions, config, index)), trace=None))
     output = replace(output, decided=np.stack([fit.flagged for fit in fits], axis=1))
     samples, per_label, blind = _measure(cases, output, fits, None)
+    if any(fit.tuning for fit in fits):
+        samples, per_label = _allow_for_luck(cases, fits, samples, per_label)
     results = ModelResults(
         name=predictions.name,
         kind="labels" if output.scores is None else predictions.score_type,
@@ -69,7 +73,8 @@ def _measure(cases: Cases, output: Output, fits: list[Fit], wanted: Wanted) -> t
     blind = Blind(
         "per_label", _sum([blind_policy(label, fit.outcome).cost for label, fit in zip(labels, fits, strict=True)])
     )
-    samples = measure.cost_samples(_sum(per_case), _sum(expected), cases) | _whole_rows(cases, output)
+    flattery = sum(fit.flattery for fit in fits)
+    samples = measure.cost_samples(_sum(per_case), _sum(expected), cases, flattery) | _whole_rows(cases, output)
     samples["saving"] = blind.saving_sample(samples["expected_cost"])
     per_label = averages.class_count_samples(counts, cases, wanted) | measure.stacked([fit.ranking for fit in fits])
     per_label["expected_cost"] = _side_by_side(expected)
@@ -79,6 +84,29 @@ def _measure(cases: Cases, output: Output, fits: list[Fit], wanted: Wanted) -> t
         losses = measure.loss_samples(cases.truth, output.probabilities, cases)
         samples |= {f"{key}_macro": sample for key, sample in losses.items()}
     return samples | averages.averages(per_label, counts, cases, wanted), per_label, blind
+
+
+def _allow_for_luck(cases: Cases, fits: list[Fit], samples: Samples, per_label: Samples) -> tuple[Samples, Samples]:
+    """Averaging over labels shrinks the noise but not the luck of their thresholds, so that must be allowed for."""
+    tested = Counts.stack([fit.outcome.counts[0] for fit in fits])
+    fair = Counts.stack([fit.tuning.unflattered if fit.tuning else fit.outcome.counts[0] for fit in fits])
+    both = Counts(*(np.stack(cells) for cells in zip(tested.cells, fair.cells, strict=True)))
+    each = averages.class_count_samples(both, cases, None)
+    extra_errors = float(np.diff(ERROR_RATE.formula(both).sum(axis=1))[0])  # per case
+    overall = _gaps(averages.averages(each, both, cases, None)) | {
+        "hamming_loss": np.asarray(-extra_errors / len(fits)),
+        "subset_accuracy": samples["subset_accuracy"].value * -np.expm1(-extra_errors),
+    }
+    return _biased(samples, overall), _biased(per_label, _gaps(each))
+
+
+def _gaps(samples: Samples) -> dict[str, Array]:
+    """The first draw less the second, for the metrics whose draws are plain values."""
+    return {key: np.nan_to_num(s.draws[0] - s.draws[1]) for key, s in samples.items() if s.span[1] == 1}
+
+
+def _biased(samples: Samples, biases: dict[str, Array]) -> Samples:
+    return samples | {key: replace(samples[key], bias=bias) for key, bias in biases.items()}
 
 
 def _side_by_side(costs: list[Sample]) -> Sample:

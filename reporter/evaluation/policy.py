@@ -26,7 +26,7 @@ def policy_for(model: Model, predictions: Predictions, config: Config, labels: t
         return Policy("counts")
     own, shared = (_for_label(setting, labels, label) for setting in (model.threshold, config.threshold))
     setting = shared if own is None else own
-    if predictions.validation:
+    if predictions.validation and not isinstance(own, float):
         return Policy("validation", rule=Rule() if setting is None or isinstance(setting, float) else _rule(setting))
     keeps_own = (model.name == config.baseline and own is None) or (setting is None and config.costs is None)
     if predictions.scores is None or (keeps_own and predictions.predicted is not None):

@@ -85,9 +85,10 @@ def _typical(price: float | Array) -> float:
     return float(np.nan_to_num(ratio(price @ price, np.abs(price).sum())))
 
 
-def cost_samples(per_case: Sample, expected: Sample, cases: Cases) -> Samples:
+def cost_samples(per_case: Sample, expected: Sample, cases: Cases, flattery: float = 0) -> Samples:
     mass = float(cases.resampler.total[0])
-    total = replace(per_case, draws=per_case.draws * mass, grain=per_case.grain * mass)
+    per_case = replace(per_case, bias=-flattery)
+    total = replace(per_case, draws=per_case.draws * mass, grain=per_case.grain * mass, bias=-flattery * mass)
     # Rounding off the last bits gives a whole total back from its mean.
     total.draws[0] = float(f"{total.draws[0]:.15g}")
     return {"expected_cost": expected, "cost_per_case": per_case, "total_cost": total}
@@ -139,7 +140,7 @@ def loss_samples(outcome: Array, probability: Array, cases: Cases) -> Samples:
 
 
 def calibration_samples(outcome: Array, probability: Array, cases: Cases, wanted: Wanted = None) -> Samples:
-    probability, resampler = probability.astype(float, copy=False), cases.resampler
+    resampler = cases.resampler
     draws, noise = calibration.calibration_error(outcome, probability, resampler)
     samples = {"ece": Sample(draws, cases.independent, bias=noise)}
     if wants(wanted, CALIBRATION_KEYS[1:]):

@@ -24,9 +24,16 @@ class Scale:
         return cls(np.sort(scores), -1 if lower_is_positive else 1)
 
     def inward(self, threshold: float) -> float:
-        """Rounded as the scores are, so that a single-precision 0.7 is at a threshold of 0.7."""
+        return self.rounded(self.sign * threshold)
+
+    def rounded(self, threshold: float) -> float:
+        """As the scores are, so that a single-precision 0.7 is at a threshold of 0.7."""
         with np.errstate(over="ignore"):
-            return float(self.ordered.dtype.type(self.sign * threshold))
+            return float(self.ordered.dtype.type(threshold))
+
+    def written(self, score: float) -> float:
+        """A single-precision score differs from the decimal that it is written as."""
+        return float(str(self.ordered.dtype.type(score)))
 
     def around(self, threshold: float) -> tuple[float, float]:
         """The highest score that is not flagged and the lowest that is; infinite where there is none."""
@@ -41,9 +48,8 @@ class Scale:
         return None if lowest == np.inf else self.shortest(below, lowest)
 
     def shortest(self, below: float, lowest: float) -> str:
-        # A single-precision score differs from the decimal that it is written as, and a reader may compare either.
-        below_written, lowest_written = (float(str(self.ordered.dtype.type(score))) for score in (below, lowest))
-        text = shortest_between(max(below, below_written), min(lowest, lowest_written))
+        # A reader may compare the scores as stored or as written.
+        text = shortest_between(max(below, self.written(below)), min(lowest, self.written(lowest)))
         return text if self.sign == 1 or text == "0" else text[1:] if text.startswith("-") else f"-{text}"
 
     def quantiles(self) -> Array:

@@ -189,8 +189,17 @@ def _with_validation(dataset: Dataset, gathering: Gathering) -> Dataset:
         what = f"a threshold cannot be chosen for {quoted(model.name)} without scores in both of its files."
         raise refusal(gathering.rows.view.table.shown, what, "Save its scores, or remove `validation`.")
     warnings = dataset.warnings
-    if np.array_equal(scores, model.scores) and np.array_equal(validation.truth, dataset.truth):
-        warnings += (f"The validation rows of {model.name} are its test rows, so its threshold flatters it.",)
+    files = [
+        {
+            source.sha256
+            for source in (*dataset.sources, *validation.sources)
+            if (source.role, source.model) == (role, model.name)
+        }
+        for role in ("predictions", "validation")
+    ]
+    same_scores = scores.shape == model.scores.shape and np.array_equal(np.sort(scores, 0), np.sort(model.scores, 0))
+    if same_scores or files[0] & files[1]:
+        warnings += (f"The validation rows of {model.name} hold its test rows, so its threshold flatters it.",)
     if validation.dropped_rows:
         warnings += (f"Incomplete validation rows of {model.name} were left out: {validation.dropped_rows:,}.",)
     return replace(

@@ -2,10 +2,10 @@
 
 from itertools import groupby
 
-from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import sentences
 from reporter.results import RatioRange, Sensitivity
+from reporter.wording import numbers
+from reporter.wording.text import sentences
 
 SLIGHT_SAVING = 0.05  # as a share of the cost without a model
 OUT_OF_REACH = 1000  # times the cases at hand

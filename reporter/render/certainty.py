@@ -1,9 +1,9 @@
 """How sure the verdict is, in words."""
 
-from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import listed, mid_sentence, sentences
 from reporter.results import Estimate, Lead
+from reporter.wording import numbers
+from reporter.wording.text import listed, mid_sentence, sentences
 
 NOTABLE_SHARE = 0.2  # of the lead over the baseline
 

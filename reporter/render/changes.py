@@ -1,8 +1,8 @@
 """What changed since the last run, in words."""
 
 from reporter.render.report import Report
-from reporter.render.text import listed, mid_sentence, sentences
 from reporter.results import PastRun
+from reporter.wording.text import listed, mid_sentence, sentences
 
 
 def since_last_run(report: Report) -> str:

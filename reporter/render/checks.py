@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import counted, listed, mid_sentence, sentences
 from reporter.results import GateResult
 from reporter.stats import catalogue
+from reporter.wording import numbers
+from reporter.wording.text import counted, listed, mid_sentence, sentences
 
 
 @dataclass(frozen=True)

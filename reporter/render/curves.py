@@ -6,9 +6,9 @@ from typing import Literal
 from reporter.render.charts import Line
 from reporter.render.report import Report
 from reporter.render.tables import Cell, name_cell
-from reporter.render.text import counted, mid_sentence
 from reporter.results import Curve, ModelResults
 from reporter.stats import catalogue
+from reporter.wording.text import counted, mid_sentence
 
 FEW_POINTS = 25
 MOST_LINES = 10

@@ -23,10 +23,10 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from matplotlib.transforms import Affine2D, IdentityTransform
 from numpy.typing import ArrayLike
 
-from reporter.render import numbers
 from reporter.render.charts import Axis, Bars, Chart, Line, Strip, Values
 from reporter.render.placing import Points, clearest_spot
 from reporter.render.report import COLOURS
+from reporter.wording import numbers
 
 MARKERS = ("o", "s", "^", "D", "v", "<")
 DASHES = (None, (5, 1.5), (1.5, 1.2), (5, 1.2, 1.2, 1.2), (3, 2.4), (8, 1.5, 2.5, 1.5))

@@ -12,9 +12,9 @@ from reporter.render import drawing
 from reporter.render.outline import SUFFIX, outline
 from reporter.render.report import COLOURS, Report
 from reporter.render.setting import setting
-from reporter.render.text import harmless
 from reporter.render.whatif import what_if
 from reporter.results import Results
+from reporter.wording.text import harmless
 
 PICKER_FROM = 5  # models
 

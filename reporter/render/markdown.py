@@ -7,9 +7,9 @@ from reporter.render.changes import since_last_run
 from reporter.render.report import Report
 from reporter.render.setting import setting
 from reporter.render.tables import Cell, reasons
-from reporter.render.text import harmless, sentences
 from reporter.render.verdict import decide
 from reporter.results import Results
+from reporter.wording.text import harmless, sentences
 
 GATES_SHOWN = 20
 

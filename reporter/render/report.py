@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 
-from reporter.render import numbers
-from reporter.render.text import without_middle
 from reporter.results import ModelResults, Results
 from reporter.stats import catalogue
 from reporter.stats.metrics import CountMetric
+from reporter.wording import numbers
+from reporter.wording.text import without_middle
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b5609b", "#c98a00", "#3aa0d8")  # after Okabe and Ito
 LEADERS = 4  # in colour, with the baseline, where there are more models than colours

@@ -1,9 +1,9 @@
 """What was tested and what was assumed, in words."""
 
-from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import counted, listed, quoted
 from reporter.results import NoModel, Results
+from reporter.wording import numbers
+from reporter.wording.text import counted, listed, quoted
 
 CELL_NAMES = {"fn": "a miss", "fp": "a false alarm", "tp": "a right flag", "tn": "a case rightly left alone"}
 

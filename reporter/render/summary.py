@@ -3,7 +3,7 @@
 from reporter.render.checks import findings_of
 from reporter.render.report import Report
 from reporter.render.tables import Cell, model_cell, threshold_cell
-from reporter.render.text import counted
+from reporter.wording.text import counted
 
 MODELS_SHOWN = 8
 METRICS_SHOWN = 6

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
-from reporter.render import numbers
 from reporter.render.charts import Strip
 from reporter.render.report import Report
-from reporter.render.text import listed
 from reporter.render.thresholds import threshold_source, threshold_text
 from reporter.results import Estimate, ModelResults, Threshold
 from reporter.stats import catalogue
+from reporter.wording import numbers
+from reporter.wording.text import listed
 
 CLEAR_LEAD = "✓\u00a0"
 LONG_NAME = 30

@@ -8,9 +8,9 @@ from reporter.render import checks, summary
 from reporter.render.changes import since_last_run
 from reporter.render.report import GATES_SHOWN, Report
 from reporter.render.tables import CLEAR_LEAD
-from reporter.render.text import harmless
 from reporter.render.verdict import decide
 from reporter.results import Results
+from reporter.wording.text import harmless
 
 GAP = "  "
 

@@ -1,9 +1,9 @@
 """Where a model's decisions come from, in words."""
 
-from reporter.render import numbers
 from reporter.render.report import Report
-from reporter.render.text import listed, quoted, sentences
 from reporter.results import Threshold
+from reporter.wording import numbers
+from reporter.wording.text import listed, quoted, sentences
 
 LABELS_LISTED = 8
 

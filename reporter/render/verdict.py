@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from reporter.render import numbers
 from reporter.render.caveats import other_costs, what_would_change
 from reporter.render.certainty import how_sure, interval, tied_names
 from reporter.render.checks import findings_of
 from reporter.render.report import Report
 from reporter.render.setting import no_model_policy
-from reporter.render.text import listed, mid_sentence, quoted, sentences
 from reporter.render.thresholds import at_threshold, how_to_use
 from reporter.results import Results
+from reporter.wording import numbers
+from reporter.wording.text import listed, mid_sentence, quoted, sentences
 
 
 @dataclass(frozen=True)

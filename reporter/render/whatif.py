@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reporter.render import numbers
 from reporter.render.charts import Chart
 from reporter.render.drawing import mark_offsets
 from reporter.render.report import Report
@@ -11,6 +10,7 @@ from reporter.render.sections.binary_errors import confusion_cells, cost_here, m
 from reporter.render.sections.thresholds import curve_charts
 from reporter.render.thresholds import cut_text, threshold_text
 from reporter.results import Cells, Curve, ModelResults, Sensitivity
+from reporter.wording import numbers
 
 STOPS = 720  # of the threshold slider, shared among the models so that the page stays small
 

@@ -15,13 +15,16 @@ NEWTON_STEPS = 60
 
 def _equal_bins(probability: Array, bins: int) -> Array:
     # The nudge puts 0.29, which is stored as 0.28999…, into the bin that starts at 0.29.
-    return np.minimum((probability * float(bins) + 1e-9).astype(np.intp), bins - 1)
+    nudged = probability.astype(float) + 2 * float(np.finfo(probability.dtype).eps)
+    return np.asarray(np.minimum((nudged * bins).astype(np.intp), bins - 1))
 
 
 def calibration_error(outcome: Array, probability: Array, resampler: Resampler) -> tuple[Array, float]:
     """The draws, and how much of the value noise alone may explain: gaps add up whichever way they point."""
     gaps = resampler.tally(
-        ECE_BINS, lambda rows: _equal_bins(probability[rows], ECE_BINS), lambda rows: outcome[rows] - probability[rows]
+        ECE_BINS,
+        lambda rows: _equal_bins(probability[rows], ECE_BINS),
+        lambda rows: outcome[rows] - probability[rows].astype(float),
     )
     gaps = ratio(gaps, resampler.total[:, None])
     return np.abs(gaps).sum(axis=1), float(np.nan_to_num(np.abs(gaps[1:] - gaps[0]).sum(axis=1)).mean())

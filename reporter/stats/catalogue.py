@@ -30,6 +30,8 @@ MAIN_METRICS: Mapping[str, tuple[str, ...]] = MappingProxyType(
     }
 )
 
+CLASS_KEYS = tuple(m.key for m in METRICS if isinstance(m, CountMetric) and m.per_class)
+
 _BY_KEY: Mapping[str, Metric] = MappingProxyType({declared.key: declared for declared in METRICS})
 
 

@@ -22,17 +22,21 @@ class Difference:
     half_width: float = nan
     p_value: float = nan
     widest: float = inf  # that the metric's range allows
+    bias: float = 0  # as in `Sample`
 
     def __neg__(self) -> "Difference":
-        return replace(self, value=-self.value)
+        return replace(self, value=-self.value, bias=-self.bias)
 
     @property
     def low(self) -> float:
-        return max(self.value - self.half_width, -self.widest)
+        return max(self.value - self.half_width - max(self.bias, 0), -self.widest)
 
     @property
     def high(self) -> float:
-        return min(self.value + self.half_width, self.widest)
+        return min(self.value + self.half_width - min(self.bias, 0), self.widest)
+
+
+NONE = Difference(0, 0, 0, 1)  # between a model and its copy
 
 
 def two_sided(z: float) -> float:
@@ -44,18 +48,20 @@ def bootstrap(a: Sample, b: Sample) -> Difference:
     value, support = float(a.value - b.value), float(min(float(a.support), float(b.support)))
     if np.isnan(value) or support < FEWEST_CASES:
         return Difference(value)
-    spread = float(variance(a.draws[1:] - b.draws[1:]))
+    spread, widest = float(variance(a.draws[1:] - b.draws[1:])), a.span[1] - a.span[0]
     if spread == 0 and value == 0:
-        return Difference(0, 0, 0, 1)
+        # The rule of three: so many differences could have gone unseen.
+        return Difference(0, 0, 3 * max(a.grain, b.grain, 1 / support if a.span[1] == 1 else 0), 1, widest)
     drifts = [sample.drift for sample in (a, b) if sample.drift is not None]
     # The variance if the two were equally good, as a score test has it: larger, on few cases, than the one observed.
     error = sqrt(spread + sum(float(variance(drift)) for drift in drifts) + value**2 / support)
     # Errors come whole, so a few of them prove less than a smooth curve suggests. Drift covers part of that.
     continuity = max(a.grain, b.grain) / (2 if drifts else 1)
     freedom = float(min(float(a.freedom), float(b.freedom)))
-    z = normal_equivalent(max(abs(value) - continuity, 0) / error, freedom)
+    bias = float(a.bias - b.bias)
+    z = normal_equivalent(max(min(abs(value), np.sign(value) * (value - bias)) - continuity, 0) / error, freedom)
     half_width = float(student(Z, freedom)) * error + continuity
-    return Difference(value, error, half_width, two_sided(z), widest=a.span[1] - a.span[0])
+    return Difference(value, error, half_width, two_sided(z), widest, bias)
 
 
 def delong_covariance(influences: Sequence[Array]) -> Array:
@@ -66,11 +72,10 @@ def delong_covariance(influences: Sequence[Array]) -> Array:
     return covariance
 
 
-def delong(value: float, covariance: Array, a: int, b: int) -> Difference:
+def delong(value: float, covariance: Array, a: int, b: int) -> Difference | None:
+    """None where it finds no variance, as between a perfect model and a constant one."""
     error = sqrt(max(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 0))
-    if error == 0:
-        return Difference(0, 0, 0, 1) if value == 0 else Difference(value)
-    return Difference(value, error, Z * error, two_sided(value / error), widest=1)
+    return Difference(value, error, Z * error, two_sided(value / error), widest=1) if error > 1e-12 else None
 
 
 def mcnemar(only_a: int, only_b: int) -> float:

@@ -64,7 +64,7 @@ def sigmoid(logit: Array) -> Array:
 
 
 def log_odds(probability: Array) -> Array:
-    clipped = probability.clip(CLIP, 1 - CLIP)
+    clipped = probability.astype(float, copy=False).clip(CLIP, 1 - CLIP)
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 

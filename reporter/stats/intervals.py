@@ -25,7 +25,7 @@ class Sample:
     binomial: bool = False  # a plain proportion of `support` cases
     grain: float = 0  # how far one more error would move it
     drift: Array | None = None  # the full sample's value at each replicate's own threshold
-    bias: float = 0  # how far luck may have pushed it up, or down if negative
+    bias: Array | float = 0  # how far luck may have pushed it up, or down if negative
     most_cases: Array | float = inf  # it is never surer than a proportion of this many
 
     @property
@@ -78,8 +78,8 @@ def interval(sample: Sample) -> tuple[Array, Array]:
             wilson(sample.value, sample.support) if sample.binomial else shape(sample, student(Z, sample.freedom))
         )
         known = (sample.binomial | (sample.support >= FEWEST_CASES)) & np.isfinite(low + high) & (low < high)
-    low = np.maximum(np.minimum(low - max(sample.bias, 0), sample.value), sample.span[0])
-    high = np.minimum(np.maximum(high - min(sample.bias, 0), sample.value), sample.span[1])
+    low = np.maximum(np.minimum(low - np.maximum(sample.bias, 0), sample.value), sample.span[0])
+    high = np.minimum(np.maximum(high - np.minimum(sample.bias, 0), sample.value), sample.span[1])
     return np.where(known, low, np.nan), np.where(known, high, np.nan)
 
 

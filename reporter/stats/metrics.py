@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,13 +15,12 @@ from reporter.stats.counts import Array, Counts, ratio
 class Metric:
     key: str
     title: str
-    better: Literal["higher", "lower"] | None  # None: nearer `ideal`, so it cannot rank models
+    better: Literal["higher", "lower"] | None  # None where it cannot rank models
     hint: str  # a few words, under the title in a table
     meaning: str
     written: str  # the formula; {tp}, {fp}, {fn}, {tn} and {beta} stand for a report's own numbers
     undefined_when: str = "there are no cases"
     span: tuple[float, float] = (0, 1)
-    ideal: float | None = None
     money: bool = False  # in the config's cost unit
 
 
@@ -32,6 +31,7 @@ class CountMetric(Metric):
     formula: Callable[[Counts], Array]
     out_of: Callable[[Counts], Array]  # the cases that it rests on
     proportion: bool = False  # of `out_of`, so that Wilson's interval is exact
+    per_class: bool = True  # it speaks of one class, so it is given for each and averaged over them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +41,8 @@ class CurveMetric(Metric):
     formula: Callable[[Array, Array], Array]
 
 
-def proportion(part: Callable[[Counts], Array], whole: Callable[[Counts], Array], **words: str) -> CountMetric:
-    return CountMetric(formula=lambda c: ratio(part(c), whole(c)), out_of=whole, proportion=True, **words)  # type: ignore[arg-type]
+def proportion(part: Callable[[Counts], Array], whole: Callable[[Counts], Array], **fields: Any) -> CountMetric:
+    return CountMetric(formula=lambda c: ratio(part(c), whole(c)), out_of=whole, proportion=True, **fields)
 
 
 def _rarer_class(c: Counts) -> Array:
@@ -154,23 +154,22 @@ FALSE_NEGATIVE_RATE = proportion(
     written="{fn} ÷ ({fn} + {tp})",
     undefined_when=NO_POSITIVES,
 )
-FLAGGED = replace(
-    proportion(
-        lambda c: c.flagged,
-        lambda c: c.total,
-        key="flagged",
-        title="Share flagged",
-        better="lower",
-        hint="the workload",
-        meaning="The share of all cases that the model flagged, rightly or not.",
-        written="({tp} + {fp}) ÷ ({tp} + {fp} + {fn} + {tn})",
-    ),
+FLAGGED = proportion(
+    lambda c: c.flagged,
+    lambda c: c.total,
+    key="flagged",
+    per_class=False,
+    title="Share flagged",
     better=None,
+    hint="the workload",
+    meaning="The share of all cases that the model flagged, rightly or not.",
+    written="({tp} + {fp}) ÷ ({tp} + {fp} + {fn} + {tn})",
 )
 ACCURACY = proportion(
     lambda c: c.tp + c.tn,
     lambda c: c.total,
     key="accuracy",
+    per_class=False,
     title="Accuracy",
     better="higher",
     hint="share of decisions that are right",
@@ -181,6 +180,7 @@ ERROR_RATE = proportion(
     lambda c: c.fp + c.fn,
     lambda c: c.total,
     key="error_rate",
+    per_class=False,
     title="Error rate",
     better="lower",
     hint="share of decisions that are wrong",
@@ -189,6 +189,7 @@ ERROR_RATE = proportion(
 )
 BALANCED_ACCURACY = CountMetric(
     key="balanced_accuracy",
+    per_class=False,
     title="Balanced accuracy",
     better="higher",
     hint="accuracy if classes were equally common",
@@ -225,6 +226,7 @@ def f_beta(beta: float) -> CountMetric:
 
 MCC = CountMetric(
     key="mcc",
+    per_class=False,
     title="Matthews correlation",
     better="higher",
     hint="MCC: 0 is guessing, 1 is perfect",
@@ -237,6 +239,7 @@ MCC = CountMetric(
 )
 KAPPA = CountMetric(
     key="kappa",
+    per_class=False,
     title="Cohen's kappa",
     better="higher",
     hint="accuracy beyond chance",
@@ -249,6 +252,7 @@ KAPPA = CountMetric(
 )
 LIFT = CountMetric(
     key="lift",
+    per_class=False,
     title="Lift",
     better="higher",
     hint="precision against picking at random",
@@ -261,6 +265,7 @@ LIFT = CountMetric(
 )
 POSITIVE_LIKELIHOOD_RATIO = CountMetric(
     key="positive_likelihood_ratio",
+    per_class=False,
     title="Positive likelihood ratio",
     better="higher",
     hint="how much a flag raises the odds",
@@ -273,6 +278,7 @@ POSITIVE_LIKELIHOOD_RATIO = CountMetric(
 )
 NEGATIVE_LIKELIHOOD_RATIO = CountMetric(
     key="negative_likelihood_ratio",
+    per_class=False,
     title="Negative likelihood ratio",
     better="lower",
     hint="how much no flag lowers the odds",
@@ -365,7 +371,6 @@ CALIBRATION_INTERCEPT = Metric(
     key="calibration_intercept",
     title="Calibration intercept",
     better=None,
-    ideal=0,
     hint="0 is ideal",
     meaning="Below 0, the probabilities are too high on the whole; above 0, too low.",
     written="a in logit(outcome) = a + logit(probability)",
@@ -376,7 +381,6 @@ CALIBRATION_SLOPE = replace(
     CALIBRATION_INTERCEPT,
     key="calibration_slope",
     title="Calibration slope",
-    ideal=1,
     hint="1 is ideal",
     meaning="Below 1, the probabilities are too extreme; above 1, too timid.",
     written="b in logit(outcome) = a + b × logit(probability)",

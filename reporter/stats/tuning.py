@@ -11,6 +11,8 @@ from reporter.stats.intervals import Sample
 from reporter.stats.metrics import CountMetric
 from reporter.stats.thresholds import Rule, first_least
 
+SHORTFALL = 1.5  # plain replicates find about two thirds of the optimism
+
 
 @dataclass(frozen=True)
 class Tuning:
@@ -27,7 +29,7 @@ class Tuning:
             least_cost_flattery(cost) if rule.name == "least_cost" else _optimism(cost, rule.choose(unpaired)),
             paired.cost_per_case[np.arange(len(chosen)), chosen],
             paired[0][chosen[1:]],
-            paired.counts.map(lambda cell: np.maximum(cell[0, chosen[0]] + _optimism(cell, chosen), 0)),
+            paired.counts.map(lambda cell: np.maximum(cell[0, chosen[0]] + SHORTFALL * _optimism(cell, chosen), 0)),
         )
 
     def expected_cost(self, as_tested: Sample) -> Sample:

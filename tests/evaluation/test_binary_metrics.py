@@ -249,3 +249,9 @@ def test_a_run_repeats_and_the_seed_moves_only_the_intervals():
     assert first == again
     assert values(first) == pytest.approx(values(other))
     assert first.metrics["f1"].low != other.metrics["f1"].low
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_probability_on_the_edge_of_a_bin_starts_it(dtype):
+    truth = np.concatenate([np.arange(10) < 4, np.arange(10) < 9]).astype(int)
+    assert values(binary(truth, np.repeat([0.6, 0.7], 10).astype(dtype)).models[0])["ece"] == pytest.approx(0.2)

@@ -134,3 +134,11 @@ def test_worst_mistakes_come_only_when_asked_costliest_and_surest_first():
 def test_worst_mistakes_of_many_classes_are_mistakes(build, rows):
     found = build(*rows, worst_mistakes=5).mistakes.costliest["m0"]
     assert [mistake.truth != mistake.predicted and mistake.cost >= 1 for mistake in found] == [True] * 5
+
+
+def test_turned_scores_have_the_same_worst_mistakes():
+    plain, turned = (
+        binary(TRUTH, score, worst_mistakes=9, lower_is_positive=score is not GOOD).mistakes.costliest["m0"]
+        for score in (GOOD, 1 - GOOD)
+    )
+    assert [mistake.id for mistake in turned] == [mistake.id for mistake in plain]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from sklearn import metrics as skm
-from trials import binary, class_rows, label_rows, multiclass, multilabel, run, values
+from trials import binary, class_rows, columns_of, label_rows, multiclass, multilabel, run, values
 
 from reporter import ReporterError
 from reporter.evaluation import multiclass as multiclass_task
@@ -187,3 +187,43 @@ def test_each_label_is_a_binary_task_with_its_own_threshold_and_costs():
 def test_what_does_not_fit_many_classes_is_refused(config, words):
     with pytest.raises(ReporterError, match=words):
         multiclass(*class_rows(), task="multiclass", **config)
+
+
+@pytest.mark.parametrize(("rule", "metric"), [("best_f1", "f1_macro"), ("least_cost", "hamming_loss")])
+def test_the_luck_of_many_tuned_thresholds_names_no_winner(rule, metric):
+    random, wins = np.random.default_rng(0), 0
+    for _ in range(6):
+        truth = (random.random((200, 21)) < 0.2).astype(int)
+        scores = columns_of(1.5 * truth + random.standard_normal(truth.shape))
+        ideal = 1.14 if rule == "best_f1" else 1.67  # the best thresholds for the population
+        models = [
+            {"name": str(threshold), "predictions": scores, "threshold": threshold} for threshold in (rule, ideal)
+        ]
+        verdict = run({"task": "multilabel", "truth": columns_of(truth), "models": models, "decide_by": metric}).verdict
+        wins += verdict.best == rule and not verdict.tied_with
+    assert wins == 0
+
+
+def test_a_labels_own_threshold_stands_beside_a_validation_file():
+    truth, scores = label_rows()
+    table, ids = columns_of(scores), np.arange(300)
+    halves = [
+        {"id": ids[part]} | {name: column[part] for name, column in table.items()}
+        for part in (np.s_[:150], np.s_[150:])
+    ]
+    model = {"name": "m", "predictions": halves[0], "validation": halves[1], "threshold": {"c0": 0.2}}
+    results = run({"task": "multilabel", "truth": {"id": ids} | columns_of(truth), "models": [model]})
+    assert [t.source for t in results.models[0].label_thresholds.values()] == ["fixed", "validation", "validation"]
+
+
+def test_single_precision_logits_do_not_saturate():
+    truth, scores = class_rows()
+    logits = (20 * np.log(scores)).astype(np.float32)
+    single, double = (multiclass(truth, each, score_type="logit").models[0] for each in (logits, logits.astype(float)))
+    assert values(single) == pytest.approx(values(double))
+
+
+def test_least_cost_overrides_a_files_own_classes():
+    truth, scores = class_rows()
+    results = multiclass(truth, scores, extra={"y_pred": ["c0"] * 300}, threshold="least_cost")
+    assert values(results.models[0])["accuracy"] == pytest.approx(np.mean(scores.argmax(axis=1) == truth))

@@ -181,11 +181,13 @@ def test_the_best_model_changes_with_the_cost_ratio():
 @pytest.mark.parametrize(
     ("config", "words"),
     [
-        ({"gates": [{"metric": "recal", "min": 1}]}, "Did you mean recall"),
+        ({"gates": [{"metric": "recal", "min": 1}]}, 'Did you mean "recall"'),
         ({"gates": [{"metric": "recall", "min": 1}], "baseline": "m0"}, "no model to judge"),
         ({"gates": [{"metric": "false_positive_rate", "max": 5}]}, "write 5%"),
         ({"decide_by": "calibration_slope"}, "cannot rank"),
         ({"decide_by": "precision", "threshold": 2}, "undefined for"),
+        ({"own": [{"validation": {"y_true": [0, 0], "score": [0.1, 0.9]}}]}, "all of one class"),
+        ({"extra": {"debit": -SCORE}, "costs": {"false_negative": "debit"}}, "times: -1"),
         ({"top_k": 2}, "multiclass"),
         ({"costs": {"matrix": {"1": {"maybe": 2}}}}, 'no class "maybe"'),
         ({"own": [{"threshold": 0.5, "validation": {"y_true": [0, 1], "score": [0.1, 0.9]}}]}, "validation"),
@@ -203,3 +205,17 @@ def test_counts_are_refused_beside_what_needs_rows(config):
     rows = {"name": "rows", "predictions": {"y_true": TRUTH, "score": SCORE, "w": np.arange(1, 501)}}
     with pytest.raises(ReporterError, match="counts"):
         run({"models": [rows, {"name": "four", "counts": {"tp": 1, "fn": 2, "tn": 3, "fp": 4}}], **config})
+
+
+@pytest.mark.parametrize("single", ["test", "validation"])
+@pytest.mark.parametrize("score", [0.6, 0.7])
+def test_a_validation_threshold_holds_across_precisions(single, score):
+    dtypes = {part: np.float32 if part == single else float for part in ("test", "validation")}
+    validation = {"y_true": [1, 0], "score": np.array([score, 0.1], dtypes["validation"])}
+    results = binary([1, 0, 0], np.array([score, 0.2, 0.3], dtypes["test"]), own=[{"validation": validation}])
+    assert results.models[0].confusion == [[2, 0], [0, 1]]
+
+
+def test_validating_on_the_shuffled_test_rows_stops_the_reader():
+    results = binary(TRUTH, SCORE, own=[{"validation": {"y_true": TRUTH[::-1], "score": SCORE[::-1]}}])
+    assert "hold its test rows" in results.findings[0].text

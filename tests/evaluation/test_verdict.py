@@ -5,6 +5,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from trials import binary, binary_rows, comparison, run, values, width
 
+from reporter import ReporterError
+
 COSTS = {"false_positive": 1, "false_negative": 5}
 
 
@@ -150,3 +152,15 @@ def test_a_difference_stays_within_what_the_metric_allows():
     for metric in ("f1", "roc_auc"):
         found = comparison(results, metric)
         assert -1 <= found.low < found.value <= found.high == 1
+
+
+def test_agreeing_on_three_cases_does_not_show_a_model_to_be_no_worse():
+    models = [{"name": f"m{i}", "counts": {"tp": tp, "fn": 0, "tn": 9, "fp": 1}} for i, tp in enumerate((5000, 3))]
+    gate = {"metric": "recall", "no_worse_than": "m0", "confident": True, "margin": 0.01}
+    assert not run({"models": models, "gates": [gate]}).gates[0].passed
+    with pytest.raises(ReporterError, match="cost_per_case"):
+        run({"models": models, "decide_by": "total_cost"})
+
+
+def test_a_perfect_ranking_clearly_beats_a_constant():
+    assert binary(TRUTH, 0.1 + 0.8 * TRUTH, np.full(1000, 0.5), decide_by="roc_auc").verdict.tied_with == []

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reporter.render import numbers
 from reporter.render.terminal import columns
-from reporter.render.text import harmless, listed
+from reporter.wording import numbers
+from reporter.wording.text import harmless, listed
 
 
 def read(text):

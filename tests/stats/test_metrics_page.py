@@ -21,7 +21,7 @@ def current_page():
     rows = []
     for metric in METRICS:
         formula = metric.written.format(tp="TP", fp="FP", fn="FN", tn="TN", beta="β").replace("|", r"\|")
-        better = metric.better or ("–" if metric.ideal is None else f"near {metric.ideal}")
+        better = metric.better or "–"
         rows.append(
             f"| `{metric.key}` | {', '.join(tasks_of(metric.key))} | {better} | {metric.meaning} | {formula} |\n"
         )

@@ -5,8 +5,8 @@ from dataclasses import replace
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell, reasons
-from reporter.render.text import sentences
 from reporter.stats import catalogue
+from reporter.wording.text import sentences
 
 
 def metrics(report: Report) -> Section | None:

@@ -5,14 +5,14 @@ from math import isnan
 
 import numpy as np
 
-from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.tables import Cell, Table, name_cell, shade
-from reporter.render.text import sentences
 from reporter.render.thresholds import threshold_text
 from reporter.results import Cells, ModelResults
 from reporter.stats.counts import Counts
 from reporter.stats.metrics import NPV, PRECISION, RECALL, SPECIFICITY
+from reporter.wording import numbers
+from reporter.wording.text import sentences
 
 OUTCOMES = {"tp": "found", "fn": "missed", "fp": "false alarms", "tn": "cleared"}
 

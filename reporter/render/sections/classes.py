@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from reporter.render import numbers
 from reporter.render.charts import WIDTHS, Axis, Chart, Strip, diagonal, level, strip_axis
 from reporter.render.curves import curve_line, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, count_cell, estimate_cell, gap_cell, metric_cell
-from reporter.render.text import mid_sentence, without_middle
 from reporter.results import ClassGap, ModelResults
+from reporter.wording import numbers
+from reporter.wording.text import mid_sentence, without_middle
 
 METRICS = ("recall", "precision", "specificity", "f1", "roc_auc", "average_precision")
 EVERY_CLASS_UP_TO = 30

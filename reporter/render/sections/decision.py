@@ -3,7 +3,7 @@
 from dataclasses import replace
 from operator import sub
 
-from reporter.render import checks, numbers
+from reporter.render import checks
 from reporter.render.caveats import other_costs
 from reporter.render.changes import since_last_run
 from reporter.render.charts import WIDTHS, Axis, Chart, Line, Strip, Values, axis_over, strip_axis, upright
@@ -11,10 +11,11 @@ from reporter.render.curves import drawn_models
 from reporter.render.report import GATES_SHOWN, Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, by_metric_and_model, metric_cell, model_cell, name_cell, threshold_cell
-from reporter.render.text import sentences
 from reporter.render.verdict import decide
 from reporter.results import Estimate, ModelResults, Sensitivity
 from reporter.stats import catalogue
+from reporter.wording import numbers
+from reporter.wording.text import sentences
 
 MOST_GATES = 40
 STANDINGS_SHOWN = 6

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from reporter.render import numbers
 from reporter.render.charts import Strip, strip_axis
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, count_cell, gap_cell, metric_cell, name_cell
-from reporter.render.text import mid_sentence, sentences
 from reporter.results import Comparison, Estimate
 from reporter.stats import catalogue
+from reporter.wording import numbers
+from reporter.wording.text import mid_sentence, sentences
 
 SIGNIFICANT = 0.05
 METRICS_SHOWN = 5

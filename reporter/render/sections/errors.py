@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.sections.binary_errors import OUTCOMES, Matrix, binary_errors, weights_note
 from reporter.render.tables import Cell, Table, count_cell, name_cell, shade, threshold_cell
-from reporter.render.text import sentences
 from reporter.results import Cells, ModelResults, SparseConfusion
+from reporter.wording import numbers
+from reporter.wording.text import sentences
 
 WHOLE_MATRIX_UP_TO, CLASSES_IN_A_PART = 15, 8
 CONFUSIONS_SHOWN = 6

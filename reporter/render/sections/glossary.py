@@ -3,15 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.sections.errors import confusion_entries
 from reporter.render.tables import Cell, Table
-from reporter.render.text import quoted
 from reporter.results import Cells
 from reporter.stats import catalogue
 from reporter.stats.metrics import CountMetric
+from reporter.wording import numbers
+from reporter.wording.text import quoted
 
 TERMS = {
     "threshold": (

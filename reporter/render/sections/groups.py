@@ -3,14 +3,14 @@
 from dataclasses import replace
 from itertools import groupby
 
-from reporter.render import numbers
 from reporter.render.charts import Strip, strip_axis
 from reporter.render.curves import legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, by_metric_and_model, estimate_cell, metric_cell, name_cell
-from reporter.render.text import counted, sentences
 from reporter.results import Estimate, ModelResults, Slice
+from reporter.wording import numbers
+from reporter.wording.text import counted, sentences
 
 MOST_GROUPS = 40  # of one column
 MOST_ROWS = 160  # of all columns

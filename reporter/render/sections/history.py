@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from reporter.render import numbers
 from reporter.render.changes import past_value, since_last_run
 from reporter.render.charts import WIDTHS, Axis, Chart, Line, axis_over, upright
 from reporter.render.curves import legend
 from reporter.render.report import SHORT_NAME, Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, by_metric_and_model, estimate_cell, metric_cell, name_cell
-from reporter.render.text import listed, without_middle
 from reporter.results import ModelResults, PastRun
+from reporter.wording import numbers
+from reporter.wording.text import listed, without_middle
 
 RUNS_DRAWN = 40
 RUNS_LISTED = 6

@@ -1,11 +1,11 @@
 """Single cases, which are there only if the config asks for them."""
 
-from reporter.render import numbers
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, count_cell
-from reporter.render.text import counted
 from reporter.results import Mistake
+from reporter.wording import numbers
+from reporter.wording.text import counted
 
 MOST_ROWS = 100
 

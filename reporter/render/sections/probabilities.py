@@ -7,8 +7,8 @@ from reporter.render.curves import best_at, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell
-from reporter.render.text import listed, sentences
 from reporter.results import ModelResults
+from reporter.wording.text import listed, sentences
 
 SIZE = (WIDTHS[2], 105)
 

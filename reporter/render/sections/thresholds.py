@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reporter.render import numbers
 from reporter.render.charts import WIDTHS, Axis, Bars, Chart, axis_over, diagonal, level, upright
 from reporter.render.curves import best_at, curve_line, drawn_models, legend
 from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, metric_cell, name_cell
-from reporter.render.text import listed, sentences
 from reporter.render.thresholds import cut_text
 from reporter.results import Histogram, ModelResults, OperatingPoint
+from reporter.wording import numbers
+from reporter.wording.text import listed, sentences
 
 SHARES_ON_PAPER = (0.01, 0.05, 0.1)
 NARROW = 0.3  # scores that span less than this get an axis of their own span

@@ -1,0 +1,1 @@
+"""How numbers and small pieces of English are written, in findings and documents alike."""
