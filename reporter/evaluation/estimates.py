@@ -28,7 +28,8 @@ def _estimate(value: float, low: float, high: float, undefined_when: str) -> Est
 
 def estimates(key: str, sample: Sample) -> list[Estimate]:
     """One for each class along the sample's last axis, or just one."""
-    columns = (np.ravel(column).tolist() for column in (sample.value, *interval(sample)))
+    values = sample.value.clip(*sample.span)  # rounding can leave a perfect score a hair past 1
+    columns = (np.ravel(column).tolist() for column in (values, *interval(sample)))
     return [_estimate(value, low, high, metric(key).undefined_when) for value, low, high in zip(*columns, strict=True)]
 
 

@@ -50,7 +50,7 @@ def awkward_run(seed):
     return binary(truth, *scores, own=[some(0.2, validation=validation)], **config, **some(0.2, prevalence=0.01))
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", [*range(80), 411, 545])
 def test_features_together(seed):
     try:
         results = awkward_run(seed)
