@@ -57,7 +57,8 @@ def _files(report: Report, made: Provenance) -> Table | None:
     files = [file for file in made.files if file.model in names][:MOST_FILES]
     rows = [
         [
-            Cell(file.path, _role(report, file)),
+            Cell(file.path),
+            Cell(_role(report, file), style="words"),
             Cell(
                 shortened("; ".join(f"{role}: {column}" for role, column in file.read_as.items()), 200), style="words"
             ),
@@ -66,10 +67,16 @@ def _files(report: Report, made: Provenance) -> Table | None:
         ]
         for file in files
     ]
-    head = [Cell("File"), Cell("Read as", style="words"), Cell("Rows"), Cell("SHA-256, start")]
+    head = [
+        Cell("File"),
+        Cell("Holds", style="words"),
+        Cell("Read as", style="words"),
+        Cell("Rows"),
+        Cell("SHA-256, start"),
+    ]
     rest = len(made.files) - len(files)
     caption = f"results.json lists {rest:,} more." if rest else ""
-    return Table("Files", head, rows, (43, 33, 10), caption, "small") if rows else None
+    return Table("Files", head, rows, (25, 27, 25, 10), caption, "small") if rows else None
 
 
 def _role(report: Report, file: InputFile) -> str:
