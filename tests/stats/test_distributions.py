@@ -8,6 +8,7 @@ from reporter.stats.differences import bootstrap, mcnemar
 from reporter.stats.intervals import Sample, Z, interval, normal_equivalent, student
 from reporter.stats.resample import Resampler
 from reporter.stats.thresholds import shortest_between
+from reporter.stats.tuning import least_cost_flattery
 
 
 @pytest.mark.parametrize("freedom", [3, 5, 14, 100, 500])
@@ -66,3 +67,15 @@ def test_a_wandering_threshold_adds_its_variance_to_a_difference():
     a = Sample(np.append(5, 5 + 3 * SWINGS), support=1e9, drift=4 * SWINGS)
     found = bootstrap(a, Sample(np.zeros(1001), support=1e9))
     assert (found.error, found.p_value) == pytest.approx((5, 2 * stats.norm.sf(1)), rel=0.002)
+
+
+def test_the_flattery_of_a_minimum_is_how_far_noise_pulls_it_below_the_truth():
+    random, truth = np.random.default_rng(0), np.linspace(-4, 4, 200) ** 2
+    real, estimated = [], []
+    for _ in range(300):
+        noise = random.normal(scale=0.2, size=(40, 200)).cumsum(axis=1)
+        noise -= noise[:, [100]]
+        seen = truth + noise[0]
+        real.append(-noise[0, seen.argmin()])
+        estimated.append(least_cost_flattery(np.vstack([seen, seen + noise[1:]])))
+    assert np.mean(estimated) == pytest.approx(np.mean(real), rel=0.2)
