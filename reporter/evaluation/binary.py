@@ -11,12 +11,12 @@ from reporter.evaluation import samples as measure
 from reporter.evaluation.cases import Cases, Output
 from reporter.evaluation.estimates import cells_of, class_metrics, metrics_of, whole
 from reporter.evaluation.evaluated import Blind, Evaluated, Repriced, lacking
-from reporter.evaluation.label import Fit, Label, Trace, fit_decided, fit_label, validation_label
+from reporter.evaluation.label import Fit, Label, Trace, fit_decided, fit_label, validation_labels
 from reporter.evaluation.policy import policy_for
 from reporter.evaluation.samples import CALIBRATION_KEYS, LOSS_KEYS, RANKING_KEYS, Samples, Wanted, wants
 from reporter.results import ModelResults
 from reporter.stats.catalogue import CLASS_KEYS, count_metrics
-from reporter.stats.costs import Ledger
+from reporter.stats.costs import Ledger, Prices
 from reporter.stats.counts import Array, Counts
 from reporter.stats.intervals import FEWEST_CASES
 
@@ -37,9 +37,10 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
     ratios, own_ratio = sensitivity.cost_ratios(cases)
     label, factors = Label(cases, 0, output, predictions.lower_is_positive), ratios / own_ratio
     policy = policy_for(model, predictions, config, cases.classes[1:], 0)
-    fit = fit_label(label, policy, validation_label(predictions, config, 0), factors)
+    fit = fit_label(label, policy, next(validation_labels(predictions, config)), factors)
     output, exact = replace(output, decided=fit.flagged), fit.outcome[0]
-    blind = blind_policy(label, fit.outcome)
+    ends = extremes(label, fit.outcome)
+    blind = blind_policy(ends, label.prices, cases)
     samples = _samples(cases, output, fit, None) | fit.ranking
     samples["saving"] = blind.saving_sample(fit.expected_cost)
     if fit.tuning:
@@ -60,8 +61,8 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
     ).model_copy(update=figures)
     repriced = None
     if len(factors):
-        ends = [ledger[0].restated(cases.mix) for ledger in _extremes(label, fit.outcome)]
-        no_model = np.array([min(float(end.cost_if(factor)) for end in ends) for factor in factors])
+        exact_ends = [end[0].restated(cases.mix) for end in ends]
+        no_model = np.array([min(float(end.cost_if(factor)) for end in exact_ends) for factor in factors])
         repriced = Repriced(sensitivity.repriced_costs(fit, exact.restated(cases.mix), factors), curve_index, no_model)
     return Evaluated(results, cases, output, samples, blind, fit.flattery, _influence(fit), repriced)
 
@@ -71,7 +72,8 @@ def measure_group(cases: Cases, output: Output, wanted: Wanted) -> Samples:
     fit = fit_decided(label, wanted)
     samples = _samples(cases, output, fit, wanted) | fit.ranking
     if wants(wanted, ["saving"]):
-        samples["saving"] = blind_policy(label, fit.outcome).saving_sample(fit.expected_cost)
+        blind = blind_policy(extremes(label, fit.outcome), label.prices, cases)
+        samples["saving"] = blind.saving_sample(fit.expected_cost)
     return samples
 
 
@@ -79,15 +81,15 @@ def missing(output: Output) -> dict[str, str]:
     return lacking(output, RANKING_KEYS, (*LOSS_KEYS, *CALIBRATION_KEYS))
 
 
-def blind_policy(label: Label, outcome: Ledger) -> Blind:
-    no_one, everyone = (measure.label_cost(end, label.prices, label.cases) for end in _extremes(label, outcome))
+def blind_policy(ends: list[Ledger], prices: Prices, cases: Cases) -> Blind:
+    no_one, everyone = (measure.label_cost(end, prices, cases) for end in ends)
     costs = {"flag_everyone": float(everyone.value), "flag_no_one": float(no_one.value)}
     if everyone.value < no_one.value:
         return Blind("flag_everyone", everyone, None, **costs)
     return Blind("flag_no_one", no_one, None, **costs)
 
 
-def _extremes(label: Label, outcome: Ledger) -> list[Ledger]:
+def extremes(label: Label, outcome: Ledger) -> list[Ledger]:
     """Flagging no one, and flagging everyone."""
     if any(isinstance(price, np.ndarray) for price in label.prices):
         alike = (np.full(len(label.truth), flagged) for flagged in (False, True))

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from reporter.evaluation.estimates import TOO_LITTLE, finite
+from reporter.evaluation.estimates import finite, gap_estimate
 from reporter.evaluation.evaluated import Evaluated
 from reporter.results import Comparison, Disagreement, Leader
 from reporter.stats import differences
@@ -66,15 +66,15 @@ class Contest:
         """Those that the results list."""
         if len(self.models) <= EVERY_PAIR_UP_TO:
             return list(combinations(range(len(self.models)), 2))
-        return sorted(self._against(self.ranking[0]) | self._against(self.baseline))
+        against_baseline = set() if self.baseline is None else self._against(self.baseline)
+        return sorted(self._against(self.ranking[0]) | against_baseline)
 
     @property
     def all_pairs(self) -> int:
         return len(self.models) * (len(self.models) - 1) // 2
 
-    def _against(self, model: int | None) -> set[Pair]:
-        others = (other for other in range(len(self.models)) if model is not None and other != model)
-        return {(min(model or 0, other), max(model or 0, other)) for other in others}
+    def _against(self, model: int) -> set[Pair]:
+        return {(min(model, other), max(model, other)) for other in range(len(self.models)) if other != model}
 
     def test(self, key: str, a: int, b: int) -> Test:
         """`a` minus `b`, for a listed pair or one that holds the metric's leader."""
@@ -137,14 +137,11 @@ def comparisons(contest: Contest, keys: Sequence[str]) -> list[Comparison]:
             a=contest.models[a].name,
             b=contest.models[b].name,
             metric=key,
-            value=finite(gap.value),
-            low=finite(gap.low),
-            high=finite(gap.high),
+            **gap_estimate(gap).model_dump(),
             p_value=finite(gap.p_value),
             p_adjusted=finite(test.p_adjusted),
             method=test.method,
             paired=contest.paired(a, b),
-            reason="it is undefined for one of the two" if isnan(gap.value) else TOO_LITTLE if isnan(gap.low) else None,
         )
 
     return [describe(key, *pair) for key in keys for pair in contest.pairs]

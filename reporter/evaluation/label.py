@@ -1,7 +1,9 @@
 """One yes-or-no question put to one model: the whole of a binary task, or one label of a multilabel one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -53,12 +55,18 @@ class Label:
         return self.scale.grid(probabilities=self.output.probabilities is self.scores)
 
 
-def validation_label(predictions: Predictions, config: Config, index: int) -> Label | None:
+def labels_of(cases: Cases, output: Output, *, lower_is_positive: bool = False) -> Iterator[Label]:
+    """One at a time, as each holds a copy of its column."""
+    for index in range(len(cases.prices)):
+        own = output if cases.truth.ndim == 1 else output.take(np.s_[:, index])
+        yield Label(cases, index, own, lower_is_positive)
+
+
+def validation_labels(predictions: Predictions, config: Config) -> Iterator[Label | None]:
     if (dataset := predictions.validation) is None:
-        return None
+        return repeat(None)
     output = Output.of(dataset.models[0], dataset.task)
-    output = output.take(np.s_[:, index]) if dataset.task == "multilabel" else output
-    return Label(Cases.of(dataset, config), index, output, predictions.lower_is_positive)
+    return labels_of(Cases.of(dataset, config), output, lower_is_positive=predictions.lower_is_positive)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 from reporter.dataset import Predictions
 from reporter.evaluation import averages
 from reporter.evaluation import samples as measure
-from reporter.evaluation.binary import blind_policy
+from reporter.evaluation.binary import blind_policy, extremes
 from reporter.evaluation.cases import Cases, Output
 from reporter.evaluation.estimates import cells_of, class_metrics, metrics_of
 from reporter.evaluation.evaluated import Blind, Evaluated, lacking
-from reporter.evaluation.label import Fit, Label, fit_decided, fit_label, validation_label
+from reporter.evaluation.label import Fit, fit_decided, fit_label, labels_of, validation_labels
 from reporter.evaluation.policy import policy_for
 from reporter.evaluation.samples import LOSS_KEYS, RANKING_KEYS, Samples, Wanted, wants
 from reporter.results import ModelResults, Threshold
@@ -35,11 +35,11 @@ def missing(output: Output) -> dict[str, str]:
 
 def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated:
     config, output = cases.config, Output.of(predictions, "multilabel")
+    labels = labels_of(cases, output, lower_is_positive=predictions.lower_is_positive)
     fits = []
-    for index in range(len(cases.classes)):
-        label = Label(cases, index, output.take(np.s_[:, index]), predictions.lower_is_positive)
-        policy = policy_for(config.models[position], predictions, config, cases.classes, index)
-        fits.append(replace(fit_label(label, policy, validation_label(predictions, config, index)), trace=None))
+    for label, validation in zip(labels, validation_labels(predictions, config), strict=False):
+        policy = policy_for(config.models[position], predictions, config, cases.classes, label.index)
+        fits.append(replace(fit_label(label, policy, validation), trace=None))
     output = replace(output, decided=np.stack([fit.flagged for fit in fits], axis=1))
     samples, per_label, blind = _measure(cases, output, fits, None)
     if any(fit.tuning for fit in fits):
@@ -61,18 +61,16 @@ def evaluate(cases: Cases, position: int, predictions: Predictions) -> Evaluated
 
 
 def measure_group(cases: Cases, output: Output, wanted: Wanted) -> Samples:
-    labels = (Label(cases, index, output.take(np.s_[:, index])) for index in range(len(cases.classes)))
-    return _measure(cases, output, [fit_decided(label, wanted) for label in labels], wanted)[0]
+    return _measure(cases, output, [fit_decided(label, wanted) for label in labels_of(cases, output)], wanted)[0]
 
 
 def _measure(cases: Cases, output: Output, fits: list[Fit], wanted: Wanted) -> tuple[Samples, Samples, Blind]:
     counts = Counts.stack([fit.outcome.counts for fit in fits])
-    labels = [Label(cases, index, Output()) for index in range(len(fits))]
     per_case = [measure.label_cost(fit.outcome, prices, cases) for fit, prices in zip(fits, cases.prices, strict=True)]
     expected = [fit.expected_cost for fit in fits]
-    blind = Blind(
-        "per_label", _sum([blind_policy(label, fit.outcome).cost for label, fit in zip(labels, fits, strict=True)])
-    )
+    ends = (extremes(label, fit.outcome) for label, fit in zip(labels_of(cases, Output()), fits, strict=True))
+    alike = [blind_policy(both, prices, cases).cost for both, prices in zip(ends, cases.prices, strict=True)]
+    blind = Blind("per_label", _sum(alike))
     flattery = sum(fit.flattery for fit in fits)
     samples = measure.cost_samples(_sum(per_case), _sum(expected), cases, flattery) | _whole_rows(cases, output)
     samples["saving"] = blind.saving_sample(samples["expected_cost"])

@@ -52,7 +52,7 @@ def repriced_costs(fit: Fit, outcome: Ledger, factors: Array) -> Array:
         return np.array([outcome.cost_if(factor) + fit.flattery for factor in factors])
     exact = trace.draws[0]
     costs = np.array([exact.cost_if(factor)[cut] for factor, cut in zip(factors, trace.by_miss_factor, strict=True)])
-    if fit.expected_cost.drift is None:
+    if fit.tuning is None:
         return costs
     return np.asarray(costs + [least_cost_flattery(trace.unpaired.cost_if(factor)) for factor in factors])
 
