@@ -113,8 +113,15 @@ class Report:
         return title.replace("Top-k", f"Top-{assumed.top_k or 'k'}")
 
     def title_and_unit(self, key: str) -> str:
-        unit = self.results.assumptions.unit
-        return self.title(key) + (f", {unit}" if unit and catalogue.metric(key).money else "")
+        return self._with_unit(self.title(key)) if catalogue.metric(key).money else self.title(key)
+
+    @property
+    def curve_cost_title(self) -> str:
+        """Unlike the metric, a curve's cost per case is restated at an assumed prevalence."""
+        return self._with_unit(catalogue.title("cost_per_case"))
+
+    def _with_unit(self, title: str) -> str:
+        return ", ".join(filter(None, [title, self.results.assumptions.unit]))
 
     @cached_property
     def digits(self) -> int:

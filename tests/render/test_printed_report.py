@@ -100,3 +100,10 @@ def test_without_pango_the_error_gives_the_install_line(monkeypatch, capsys, sys
     with pytest.raises(ReporterError, match=line):
         pdf.preload()
     assert capsys.readouterr().out == ""
+
+
+def test_only_costs_that_are_not_restated_are_called_as_tested():
+    before, _, after = print_page(case("gains")).partition('id="metrics"')
+    assert "Cost per case, USD" in before
+    assert "as tested" not in before
+    assert "Cost per case as tested, USD" in after

@@ -8,6 +8,7 @@ from reporter.render.report import Report
 from reporter.render.sections import Section
 from reporter.render.tables import Cell, Table, metric_cell, model_cell, name_cell
 from reporter.results import ModelResults
+from reporter.wording import numbers
 from reporter.wording.text import listed, sentences
 
 SIZE = (WIDTHS[2], 105)
@@ -19,7 +20,7 @@ def probabilities(report: Report) -> Section | None:
         return None
     others = [report.short(model.name) for model in report.featured if not model.reliability]
     error = models[0].metrics["ece"].value or 0
-    answer = f"On average, those of {report.short(models[0].name)} were {100 * error:.1f} percentage points off."
+    answer = f"On average, those of {report.short(models[0].name)} were {numbers.number(100 * error, 2)} percentage points off."
     as_tested = "This holds at the tested share of positives, not the assumed one."
     left_out = f"Left out, as they give no probabilities: {listed(others)}." if others else ""
     return Section(

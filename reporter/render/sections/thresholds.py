@@ -122,7 +122,7 @@ def _cost_axis(report: Report, models: Sequence[ModelResults]) -> Axis:
     costs = [cost or 0 for curve in curves for cost in curve.columns["cost_per_case"]]
     stated = [curve.columns["cost_per_case"][curve.stated] or 0 for curve in curves if curve.stated]
     low, high = min(0, *costs), max([report.results.verdict.no_model.cost, *stated[: len(report.featured)]])
-    return axis_over(report.title_and_unit("cost_per_case"), [low, high + (high - low) * 0.3])
+    return axis_over(report.curve_cost_title, [low, high + (high - low) * 0.3])
 
 
 def _scores(report: Report, model: ModelResults, histogram: Histogram, per_row: int) -> Chart:
@@ -172,7 +172,7 @@ def _operating_points(report: Report) -> Table | None:
     short = any(point.flagged == 0 for _, point in pairs)
     return Table(
         "If only so many cases can be flagged",
-        [*head, *(metric_cell(report, key) for key in keys)],
+        [*head, *(metric_cell(report, key) for key in keys[:-1]), Cell(report.curve_cost_title, metric=keys[-1])],
         [row(*pair) for pair in pairs],
         (10, 24, 12, 10, 11, 9, 9),
         sentences(
