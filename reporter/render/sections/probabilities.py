@@ -19,8 +19,8 @@ def probabilities(report: Report) -> Section | None:
     if not models:
         return None
     others = [report.short(model.name) for model in report.featured if not model.reliability]
-    error = models[0].metrics["ece"].value or 0
-    answer = f"On average, those of {report.short(models[0].name)} were {numbers.number(100 * error, 2)} percentage points off."
+    points = numbers.number(100 * (models[0].metrics["ece"].value or 0), 2)
+    answer = f"On average, those of {report.short(models[0].name)} were {points} percentage points off."
     as_tested = "This holds at the tested share of positives, not the assumed one."
     left_out = f"Left out, as they give no probabilities: {listed(others)}." if others else ""
     return Section(

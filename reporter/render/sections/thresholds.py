@@ -36,7 +36,9 @@ VIEWS = {
         "Precision and recall", "Nearer the top right is better.", "precision", "recall", "average_precision", True
     ),
     "gains": View("Gains", "Steeper finds more for the same work.", "recall", "flagged", "lift"),
-    "cost": View("Cost by {}", "A flat bottom makes the choice easy.", "cost_per_case", banded=True),
+    "cost": View(
+        "Cost by {}", "A flat bottom makes the choice easy.", "cost_per_case", summed_up_by="expected_cost", banded=True
+    ),
     "recall": View("Recall by {}", "The share of positives found.", "recall"),
     "f1": View("F1 by {}", "High when precision and recall both are.", "f1"),
     "precision": View("Precision by {}", "The share of flags that are right.", "precision"),
